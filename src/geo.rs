@@ -75,6 +75,21 @@ impl<T: Copy> PointIndex<T> {
         Self(RTree::bulk_load(items.collect()))
     }
 
+    /// The nearest item, with its distance in kilometres.
+    pub fn nearest(&self, from: Point) -> Option<(T, f32)> {
+        let from = from.unit();
+        self.0.nearest_neighbor(from.0).map(|found| (found.data, from.km_to(Unit(*found.geom()))))
+    }
+
+    /// The items within some kilometres, with their distances, in no order.
+    pub fn within(&self, from: Point, most_km: f32) -> impl Iterator<Item = (T, f32)> + '_ {
+        // A chord is shorter than its arc, so this reaches a little too far.
+        let (from, chord) = (from.unit(), (most_km + 0.01) / EARTH_RADIUS_KM);
+        let near = self.0.locate_within_distance(from.0, chord * chord);
+        near.map(move |found| (found.data, from.km_to(Unit(*found.geom()))))
+            .filter(move |&(_, km)| km <= most_km)
+    }
+
     /// Every item with its distance in kilometres, nearest first.
     pub fn by_distance(&self, from: Point) -> impl Iterator<Item = (T, f32)> + '_ {
         let from = from.unit();

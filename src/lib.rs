@@ -21,6 +21,8 @@ pub mod posts;
 
 pub mod geo;
 pub mod json;
+mod keyed;
+mod memory;
 pub mod progress;
 pub mod stored;
 pub mod text;

@@ -24,7 +24,7 @@ pub fn link_columns<'r>(answers: &'r [LinkAnswer]) -> TableBuilder<'r, LinkAnswe
 pub fn user_columns<'r>(answers: &'r [UserAnswer]) -> TableBuilder<'r, UserAnswer<'r>> {
     let mut table = TableBuilder::new(answers);
     let sources = |answer: &UserAnswer| {
-        let names = answer.sources.iter().map(|source| format!("{source:?}").to_lowercase());
+        let names = answer.sources.iter().map(|source| source.name());
         Some(names.collect::<Vec<_>>().join(" "))
     };
     table

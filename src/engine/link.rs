@@ -84,7 +84,7 @@ impl Engine {
         if matches!(options.method, Method::Usergeo | Method::Namegeo) {
             let link = || {
                 let (centroids, encoder) = centroids.get(options.method, &self.gazetteer)?;
-                centroids.link(encoder, &self.gazetteer, location, options)
+                centroids.link(encoder, &self.gazetteer, location, options, &countries)
             };
             return Ok(may_wait.then(link).transpose()?);
         }

@@ -138,7 +138,8 @@ fn judge(engine: &Engine, user: &User, truth: Point, answer: &UserAnswer) -> Out
 /// Each name counts once. Codes do not count, since most short words are some airport's.
 fn entities_in(kb: &KnowledgeBase, text: &str) -> usize {
     let is_code = |origin| matches!(origin, Origin::AirportCode | Origin::AreaCode);
-    let names: rustc_hash::FxHashSet<_> = kb.find(&Words::of(text)).map(|mention| mention.name).collect();
+    let names: rustc_hash::FxHashSet<_> =
+        kb.find(&Words::of(text)).iter().map(|mention| mention.name).collect();
     names.into_iter().filter(|&name| kb.senses(name).iter().any(|sense| !is_code(sense.origin))).count()
 }
 

@@ -6,6 +6,7 @@ use std::fmt;
 use rayon::prelude::*;
 use serde::Serialize;
 
+use super::outcome::{LOWEST_THRESHOLD, joined};
 use super::{Guess, Outcome};
 use crate::engine::{Engine, EngineError};
 use crate::gazetteer::{Gazetteer, PlaceId};
@@ -109,7 +110,7 @@ pub fn against_geotags(
         scores.iter_mut().zip(outcome.levels()).for_each(|(score, guess)| score.add(guess))
     };
     let (mut outcomes, cut) = (run(&best_guess(options))?, run(options)?);
-    let offers = run(&LinkOptions { threshold: Some(super::outcome::LOWEST_THRESHOLD), ..options.clone() })?;
+    let offers = run(&LinkOptions { threshold: Some(LOWEST_THRESHOLD), ..options.clone() })?;
     outcomes.iter_mut().zip(offers).for_each(|(outcome, offer)| outcome.offered = offer.levels());
     for (outcome, cut) in outcomes.iter().zip(&cut) {
         add(&mut scores.at_threshold, cut);
@@ -136,7 +137,6 @@ fn judge(gazetteer: &Gazetteer, text: &str, point: Point, answer: &LinkAnswer) -
     };
     let guessed = answer.city.as_ref().map(|city| (city.confidence, Point { lat: city.lat, lon: city.lon }));
     let name = |id: Option<PlaceId>| id.map(|id| gazetteer.name(id));
-    let joined = |parts: [Option<&str>; 3]| parts.into_iter().flatten().collect::<Vec<_>>().join(", ");
     let LinkAnswer { city, admin1, country, .. } = answer;
     Outcome {
         text: text.to_owned(),

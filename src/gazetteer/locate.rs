@@ -26,9 +26,11 @@ impl Gazetteer {
 
     /// Settlements of any size with their distances in kilometres, nearest first.
     pub fn settlements_near(&self, point: Point) -> impl Iterator<Item = (PlaceId, f32)> + '_ {
-        self.settlements
-            .get_or_init(|| self.index_of(|place| place.kind().is_settlement()))
-            .by_distance(point)
+        self.settlements().by_distance(point)
+    }
+
+    fn settlements(&self) -> &PointIndex<PlaceId> {
+        self.settlements.get_or_init(|| self.index_of(|place| place.kind().is_settlement()))
     }
 
     /// The city that a point lies in or beside, never one of its districts. `None` far from any.
@@ -38,15 +40,15 @@ impl Gazetteer {
 
     /// In the US the county's outline decides. Elsewhere the settlements around the point do.
     pub fn locate(&self, point: Point) -> Located {
-        let nearest = self.settlements_near(point).next().filter(|&(_, km)| km <= OPEN_SEA_KM);
-        let nearest = nearest.map(|(id, _)| id);
+        let nearest = self.settlements().nearest(point).filter(|&(_, km)| km <= OPEN_SEA_KM);
         let county = self.outlines.county_at(point).or_else(|| {
             // Outlines are simplified and stop at the shore, so piers and beaches fall outside them.
-            let country = self[nearest?].country;
+            let country = self[nearest?.0].country;
             self.outlines.county_beside(point).filter(|&county| self[county].country == country)
         });
-        let Some(witness) = county.or(nearest) else { return Located::default() };
-        let settlement = self.settlement_around(point, &self[witness], county);
+        let Some(witness) = county.or(nearest.map(|(id, _)| id)) else { return Located::default() };
+        let settlement =
+            nearest.and_then(|nearest| self.settlement_around(point, nearest, &self[witness], county));
         Located {
             country: self[witness].country(),
             admin1: self[witness].admin1(),
@@ -56,17 +58,27 @@ impl Gazetteer {
     }
 
     /// The settlement that the point lies deepest in, on the witness's side of any border.
-    fn settlement_around(&self, point: Point, witness: &Place, county: Option<PlaceId>) -> Option<PlaceId> {
-        let mut near = (self.settlements_near(point).take_while(|&(_, km)| km <= WILDERNESS_KM))
-            .filter(|&(id, _)| (self[id].country, self[id].admin1) == (witness.country, witness.admin1))
-            .peekable();
-        let &(_, nearest_km) = near.peek()?;
+    fn settlement_around(
+        &self,
+        point: Point,
+        nearest: (PlaceId, f32),
+        witness: &Place,
+        county: Option<PlaceId>,
+    ) -> Option<PlaceId> {
+        let is_this_side = |&(id, _): &(PlaceId, f32)| {
+            (self[id].country, self[id].admin1) == (witness.country, witness.admin1)
+        };
+        let beyond =
+            || self.settlements_near(point).take_while(|&(_, km)| km <= WILDERNESS_KM).find(is_this_side);
+        let (_, nearest_km) = Some(nearest).filter(is_this_side).or_else(beyond)?;
+        let near = self.settlements().within(point, WILDERNESS_KM.min(nearest_km + 25.0));
+        let near: Vec<_> = near.inspect(|&(id, _)| self.expect(id)).collect();
         let rank = |(id, km): (PlaceId, f32)| {
             let elsewhere = county.is_some_and(|county| self.counties_of(id).all(|(own, _)| own != county));
             (id, elsewhere, (km + 0.5) / self[id].reach_km())
         };
-        let ranked = near.take_while(|&(_, km)| km <= nearest_km + 25.0).map(rank);
-        ranked.min_by(|a, b| a.1.cmp(&b.1).then(a.2.total_cmp(&b.2))).map(|best| best.0)
+        let ranked = near.into_iter().filter(is_this_side).map(rank);
+        ranked.min_by(|a, b| a.1.cmp(&b.1).then(a.2.total_cmp(&b.2)).then(a.0.cmp(&b.0))).map(|best| best.0)
     }
 
     fn index_of(&self, wanted: impl Fn(&Place) -> bool) -> PointIndex<PlaceId> {

@@ -4,6 +4,7 @@ mod build;
 mod codes;
 mod draft;
 mod dump;
+mod ids;
 mod levels;
 mod locate;
 mod mend;
@@ -23,6 +24,7 @@ pub use place::{Kind, Place, PlaceId, Seat};
 pub use split_cities::CountyShare;
 
 use crate::geo::PointIndex;
+use crate::memory::prefetch;
 use crate::stored::{Format, Reader, StoredError};
 
 pub const FILE_NAME: &str = "gazetteer.bin";
@@ -40,8 +42,7 @@ pub struct CountryInfo {
 pub struct Gazetteer {
     /// Sorted by GeoNames id.
     places: Vec<Place>,
-    /// The places' ids alone, so that a search among them stays in the cache.
-    geonames_ids: Vec<u32>,
+    ids: ids::Index,
     labels: String,
     /// Sorted by code.
     countries: Vec<CountryInfo>,
@@ -58,7 +59,7 @@ impl Gazetteer {
         let file = Reader::open(path, FORMAT)?;
         let places: Vec<Place> = file.array("places")?;
         Ok(Self {
-            geonames_ids: places.iter().map(|place| place.geonames_id).collect(),
+            ids: ids::Index::new(places.iter().map(|place| place.geonames_id).collect()),
             places,
             labels: file.text("labels")?,
             countries: file.json("countries")?,
@@ -79,8 +80,21 @@ impl Gazetteer {
     }
 
     pub fn by_geonames_id(&self, geonames_id: u32) -> Option<PlaceId> {
-        let at = self.geonames_ids.binary_search(&geonames_id).ok()?;
-        Some(PlaceId(at as u32))
+        self.ids.position(geonames_id).map(|at| PlaceId(at as u32))
+    }
+
+    /// Starts to fetch a place from memory.
+    #[inline(always)]
+    pub fn expect(&self, id: PlaceId) {
+        // A place may lie across two cache lines.
+        prefetch(&self[id].geonames_id);
+        prefetch(&self[id].seat);
+    }
+
+    /// Starts to fetch the name and codes of a place that has itself arrived.
+    #[inline(always)]
+    pub fn expect_label(&self, id: PlaceId) {
+        prefetch(&self.labels.as_bytes()[self[id].label_start as usize..]);
     }
 
     pub fn countries(&self) -> &[CountryInfo] {
@@ -122,7 +136,8 @@ impl Gazetteer {
         let place = &self[id];
         let start = place.label_start as usize + place.name_bytes as usize;
         let codes = &self.labels[start..][..place.code_bytes as usize];
-        codes.split_once(' ').map_or((codes, None), |(own, iso)| (own, Some(iso)))
+        let space = codes.bytes().position(|byte| byte == b' ');
+        space.map_or((codes, None), |at| (&codes[..at], Some(&codes[at + 1..])))
     }
 
     /// Every name of every place. They are unpacked on each call, since only training needs them.

@@ -19,6 +19,10 @@ pub enum Source {
 
 impl Source {
     pub const ALL: [Self; 4] = [Self::Geotag, Self::Profile, Self::Text, Self::Mentions];
+
+    pub fn name(self) -> &'static str {
+        ["geotag", "profile", "text", "mentions"][self as usize]
+    }
 }
 
 /// Which point stands for the distribution over regions.

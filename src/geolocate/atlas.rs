@@ -2,13 +2,13 @@
 //! a word, and the languages that it belongs to.
 
 use bytemuck::{Pod, Zeroable};
-use rustc_hash::FxHashMap;
 
-use super::keyed::Keyed;
 use super::maths::quick_exp;
 use super::table::{read_keys, read_rows, write_keys, write_rows};
-use super::terms::{Key, Terms};
+use super::terms::{KEY_BITS, Key, Terms};
 use crate::gazetteer::{Gazetteer, PlaceId};
+use crate::keyed::Keyed;
+use crate::memory::prefetch;
 use crate::stored::{Reader, StoredError, Writer};
 
 /// Frequencies are on the Zipf scale (log10 of uses in a billion words), in steps of this size.
@@ -90,7 +90,7 @@ pub(super) struct Draft {
 }
 
 pub(super) struct Atlas {
-    entries: Keyed<Entry>,
+    pub entries: Keyed<Entry, KEY_BITS>,
     senses: Vec<Sense>,
     frequencies: Vec<[u8; 2]>,
     /// ISO 639 codes.
@@ -138,14 +138,6 @@ impl Atlas {
         Self::new(self.languages.clone(), drafts)
     }
 
-    pub fn entry(&self, key: Key) -> Entry {
-        self.entries.get(key).unwrap_or_default()
-    }
-
-    pub fn warm(&self, keys: &[Key]) {
-        self.entries.warm(keys.iter().copied());
-    }
-
     /// The most populous first.
     pub fn senses(&self, entry: Entry) -> &[Sense] {
         &self.senses[entry.senses_at as usize..][..entry.senses.into()]
@@ -164,7 +156,9 @@ impl Atlas {
     /// How well each language explains the terms, the best at 1.
     pub fn language_fits(&self, terms: &Terms) -> Vec<f32> {
         let mut fits = vec![0.0; self.languages.len()];
-        for term in terms.terms.iter().step_by(terms.terms.len().div_ceil(TERMS_FOR_LANGUAGE).max(1)) {
+        let sample = terms.terms.iter().step_by(terms.terms.len().div_ceil(TERMS_FOR_LANGUAGE).max(1));
+        sample.clone().for_each(|term| prefetch(self.frequencies(term.entry)));
+        for term in sample {
             for &[language, steps] in self.frequencies(term.entry) {
                 fits[usize::from(language)] += f32::from(steps) * term.strength();
             }
@@ -188,14 +182,13 @@ impl Atlas {
 
     /// Senses whose place the gazetteer lacks are left out.
     pub fn read(file: &Reader, gazetteer: &Gazetteer) -> Result<Self, StoredError> {
-        let ids: FxHashMap<u32, u32> =
-            gazetteer.places().map(|(id, place)| (place.geonames_id, id.0)).collect();
         let mut stored = read_rows::<Sense>(file, "atlas senses")?.into_iter();
         let mut entries: Vec<Entry> = read_rows(file, "atlas entries")?;
         let (mut senses, mut languages_at) = (Vec::with_capacity(stored.len()), 0);
         for entry in &mut entries {
             let senses_at = senses.len();
-            let known = |sense: Sense| Some(Sense { place: *ids.get(&sense.place)?, ..sense });
+            let known =
+                |sense: Sense| Some(Sense { place: gazetteer.by_geonames_id(sense.place)?.0, ..sense });
             senses.extend(stored.by_ref().take(entry.senses.into()).filter_map(known));
             (entry.senses_at, entry.senses) = (senses_at as u32, (senses.len() - senses_at) as u8);
             entry.languages_at = languages_at;

@@ -11,6 +11,7 @@ use super::terms::{Term, Terms};
 use super::voices::Voices;
 use crate::gazetteer::{Gazetteer, Kind, PlaceId};
 use crate::link::Reading;
+use crate::memory::prefetch;
 
 /// However long a timeline, only its most promising peaks are weighed.
 const MOST_PEAKS: usize = 16;
@@ -85,6 +86,7 @@ impl Hearing<'_> {
         });
         let mut terms: Vec<_> = with_peaks.collect();
         keep_best(&mut terms, 2 * MOST_PEAKS, |&(.., potency)| potency.into());
+        terms.iter().for_each(|&(_, row, _)| prefetch(self.lexicon.peaks(row)));
         let mut peaks = Vec::with_capacity(3 * terms.len());
         for (at, row, _) in terms {
             let promise =

@@ -3,10 +3,11 @@
 use bytemuck::{Pod, Zeroable};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::keyed::Keyed;
 use super::maths::{quick_exp, quick_ln};
 use super::table::{read_keys, read_rows, write_keys, write_rows};
-use super::terms::{Key, Terms};
+use super::terms::{KEY_BITS, Key, Terms};
+use crate::keyed::Keyed;
+use crate::memory::prefetch;
 use crate::stored::{Reader, StoredError, Writer};
 
 /// Unknown words beyond this many are not spelt out: so long a text says enough without them.
@@ -65,7 +66,7 @@ impl Peak {
 
 pub(super) struct Lexicon {
     /// Rows are in the order of their keys.
-    index: Keyed<u32>,
+    index: Keyed<Option<u32>, KEY_BITS>,
     pub rows: Vec<Row>,
     pub peaks: Vec<Peak>,
     /// How many rows of the network, after those of the terms, stand for runs of letters.
@@ -82,14 +83,16 @@ impl Lexicon {
             rarity: rarity(writers, users),
             ..Row::default()
         };
-        let index = Keyed::new(counts.iter().enumerate().map(|(at, &(key, _))| (key, at as u32)));
+        let index = Keyed::new(counts.iter().enumerate().map(|(at, &(key, _))| (key, Some(at as u32))));
         Self { index, rows: counts.iter().map(row).collect(), peaks: Vec::new(), buckets, users }
     }
 
     /// The row of each term.
     pub fn look_up(&self, terms: &Terms) -> Vec<Option<u32>> {
-        self.index.warm(terms.terms.iter().map(|term| term.key));
-        terms.terms.iter().map(|term| self.index.get(term.key)).collect()
+        terms.terms.iter().for_each(|term| self.index.expect(term.key));
+        let rows: Vec<_> = terms.terms.iter().map(|term| self.index.get(term.key)).collect();
+        rows.iter().for_each(|row| prefetch(&self.rows[row.unwrap_or(0) as usize..]));
+        rows
     }
 
     pub fn peaks(&self, row: u32) -> &[Peak] {

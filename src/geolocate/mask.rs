@@ -3,6 +3,8 @@
 
 use std::ops::Range;
 
+use crate::text::Block;
+
 /// What masked corpora write for every handle.
 const MASKED_HANDLE: &str = "user";
 const LEAST_PHONE_DIGITS: usize = 7;
@@ -18,15 +20,20 @@ enum Private {
 /// Appends the post without its private parts, and says where in `out` retweeted words start.
 pub(super) fn push_masked(post: &str, out: &mut String) -> Option<usize> {
     let (mut copied, mut retweet_start) = (0, None);
+    let has_entities = memchr::memchr(b'&', post.as_bytes()).is_some();
+    let push = |text: &str, out: &mut String| match has_entities {
+        true => _ = html_escape::decode_html_entities_to_string(text, out),
+        false => out.push_str(text),
+    };
     for_each_private(post, |span, kind| {
-        html_escape::decode_html_entities_to_string(&post[copied..span.start], out);
+        push(&post[copied..span.start], out);
         out.push('|');
         if kind == Private::RetweetMark {
             retweet_start.get_or_insert(out.len());
         }
         copied = span.end;
     });
-    html_escape::decode_html_entities_to_string(&post[copied..], out);
+    push(&post[copied..], out);
     retweet_start
 }
 
@@ -43,30 +50,40 @@ pub(super) fn for_each_handle(post: &str, mut found: impl FnMut(&str, bool)) {
 }
 
 fn for_each_private(post: &str, mut found: impl FnMut(Range<usize>, Private)) {
-    const MAY_START: [bool; 256] = {
-        let (mut table, starts, mut at) = ([false; 256], b"@0123456789.p", 0);
-        while at < starts.len() {
-            table[starts[at] as usize] = true;
-            at += 1;
-        }
-        table
-    };
     let bytes = post.as_bytes();
-    let (mut done, mut at) = (0, 0);
-    while let Some(skipped) = bytes[at..].iter().position(|&byte| MAY_START[byte as usize]) {
-        // Spans are sought after `done` alone, so that they never overlap.
-        let (rest, mark) = (&bytes[done..], at + skipped - done);
-        let (span, kind) = match rest[mark] {
-            b'@' => around_at_sign(rest, mark),
-            b'0'..=b'9' => phone_number(rest, mark),
-            _ => link(rest, mark),
-        };
-        at = done + span.end;
-        if let Some(kind) = kind {
-            found(done + span.start..at, kind);
-            done = at;
+    let (mut done, mut scanned) = (0, 0);
+    for from in (0..bytes.len()).step_by(Block::BYTES) {
+        let mut marks = marks(&Block::of(&bytes[from..]));
+        while marks != 0 {
+            let mark = from + marks.trailing_zeros() as usize;
+            marks &= marks - 1;
+            if mark < scanned {
+                continue;
+            }
+            // Spans are sought after `done` alone, so that they never overlap.
+            let (rest, mark) = (&bytes[done..], mark - done);
+            let (span, kind) = match rest[mark] {
+                b'@' => around_at_sign(rest, mark),
+                b'0'..=b'9' => phone_number(rest, mark),
+                _ => link(rest, mark),
+            };
+            scanned = done + span.end;
+            if let Some(kind) = kind {
+                found(done + span.start..scanned, kind);
+                done = scanned;
+            }
+            marks &= u64::MAX.unbounded_shl((scanned - from).min(Block::BYTES) as u32);
         }
     }
+}
+
+/// The bytes at which something private may be found: `@`, a digit, the end of `http`, and a domain's dot.
+fn marks(block: &Block) -> u64 {
+    // What lies beyond the block could be anything.
+    let after = |byte| block.equal(byte) << 1 | 1;
+    let before_letter = block.within(b'a'..=b'z') >> 1 | 1 << (Block::BYTES - 1);
+    let links = block.equal(b'p') & after(b't') | block.equal(b'.') & (after(b'w') | before_letter);
+    block.equal(b'@') | block.within(b'0'..=b'9') | links
 }
 
 type Span = (Range<usize>, Option<Private>);
@@ -170,6 +187,15 @@ mod tests {
             assert_eq!(key(&masked(raw).0), key(&masked(hidden).0), "{raw}");
         }
         assert_eq!(masked("305 till I die @ Miami, awww. ok").0, "305 till I die @ Miami, awww. ok");
+    }
+
+    #[test]
+    fn a_private_part_is_found_wherever_it_lies_in_a_long_post() {
+        for private in ["@ana_1", "http://t.co/x", "www.Example.com", "bit.ly/x", "305-555-0123"] {
+            for padding in (0..140).map(|length| " ".repeat(length)) {
+                assert_eq!(masked(&format!("{padding}{private} ok")).0, format!("{padding}| ok"));
+            }
+        }
     }
 
     #[test]

@@ -1,8 +1,10 @@
 //! The TorchScript network, which scores areas from a bag of terms.
 
 use anyhow::Context;
+use half::f16;
 use tch::{CModule, Kind, Tensor};
 
+use super::table::{read_rows, write_rows};
 use crate::stored::{Reader, StoredError, Writer};
 
 /// A row's largest weight is stored as this many steps. More would only make the file bigger.
@@ -10,8 +12,8 @@ const STEPS: f32 = 15.0;
 
 pub(super) struct Network {
     module: CModule,
-    /// The size of each row's steps.
-    steps: Vec<half::f16>,
+    /// The size of each row's steps. They are stored in half precision.
+    steps: Vec<f32>,
     areas: usize,
 }
 
@@ -20,9 +22,9 @@ impl Network {
     pub fn trace(table: &[f32], head: &[f32], width: usize) -> anyhow::Result<Self> {
         let largest = |row: &[f32]| row.iter().fold(1e-5, |most, weight| weight.abs().max(most));
         let steps: Vec<_> =
-            table.chunks(width).map(|row| half::f16::from_f32(largest(row) / STEPS)).collect();
+            table.chunks(width).map(|row| f16::from_f32(largest(row) / STEPS).to_f32()).collect();
         let rounded: Vec<i8> = (table.chunks(width).zip(&steps))
-            .flat_map(|(row, step)| row.iter().map(move |weight| (weight / step.to_f32()).round() as i8))
+            .flat_map(|(row, step)| row.iter().map(move |weight| (weight / step).round() as i8))
             .collect();
         let table = Tensor::f_from_slice(&rounded)?.f_view([-1, width as i64])?;
         let areas = head.len() / width;
@@ -41,8 +43,8 @@ impl Network {
             return Ok(scores);
         }
         keep_to_one_thread();
-        let (rows, weights): (Vec<i32>, Vec<f32>) =
-            bag.iter().map(|&(row, weight)| (row as i32, weight * self.steps[row as usize].to_f32())).unzip();
+        let rows: Vec<i32> = bag.iter().map(|&(row, _)| row as i32).collect();
+        let weights: Vec<f32> = bag.iter().map(|&(row, weight)| weight * self.steps[row as usize]).collect();
         let inputs = [Tensor::f_from_slice(&rows)?, Tensor::f_from_slice(&weights)?];
         self.module.forward_ts(&inputs)?.f_copy_data(&mut scores, self.areas)?;
         Ok(scores)
@@ -54,7 +56,7 @@ impl Network {
         let path = folder.path().join("network.pt");
         self.module.save(&path)?;
         file.array("network.pt", &std::fs::read(&path)?).json("network areas", &self.areas);
-        super::table::write_rows(file, "network steps", &self.steps);
+        write_rows(file, "network steps", &Vec::from_iter(self.steps.iter().copied().map(f16::from_f32)));
         Ok(())
     }
 
@@ -62,7 +64,7 @@ impl Network {
         let script: Vec<u8> = file.array("network.pt")?;
         Ok(Self {
             module: CModule::load_data(&mut script.as_slice()).map_err(|error| file.refuse(error))?,
-            steps: super::table::read_rows(file, "network steps")?,
+            steps: read_rows(file, "network steps")?.into_iter().map(f16::to_f32).collect(),
             areas: file.json("network areas")?,
         })
     }

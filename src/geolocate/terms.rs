@@ -4,13 +4,14 @@
 use std::cell::RefCell;
 use std::ops::Range;
 
-use rustc_hash::{FxHashMap, FxHashSet};
-use smallvec::SmallVec;
+use rustc_hash::FxHashSet;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::atlas::{Atlas, Entry};
 use super::mask::push_masked;
-use crate::kb::{KnowledgeBase, NameId};
+use super::seen::Seen;
+use crate::kb::{KnowledgeBase, Mention, NameId};
+use crate::memory::prefetch;
 use crate::posts::Post;
 use crate::text::{Case, Gap, Word, Words, is_unspaced};
 
@@ -21,21 +22,29 @@ const COMMONEST_ENTITY: f32 = 5.6;
 /// Scratch space beyond this many words is given back after use.
 const MOST_KEPT_WORDS: usize = 1 << 14;
 
+/// Posts are cut this many at a time, so that what their words need arrives from memory meanwhile.
+const POSTS_AT_ONCE: usize = 6;
+
 /// A term as models hold it: 40 bits of its hash, so that no model holds a word itself.
 pub(super) type Key = u64;
 pub(super) const KEY_BITS: u32 = 40;
 
 pub(super) fn word_key(folded: &str) -> Key {
-    xxh3_64(folded.as_bytes()) >> (64 - KEY_BITS)
+    key_of(xxh3_64(folded.as_bytes()))
+}
+
+fn key_of(hash: u64) -> Key {
+    hash >> (64 - KEY_BITS)
 }
 
 /// The key of a run of words, from that of all but its last.
+#[inline(always)]
 pub(super) fn extend_key(head: Key, last: Key) -> Key {
-    xxh3_64_with_seed(&last.to_le_bytes(), head) >> (64 - KEY_BITS)
+    key_of(xxh3_64_with_seed(&last.to_le_bytes(), head))
 }
 
 pub(super) fn run_key(words: &Words) -> Option<Key> {
-    (0..words.words.len()).map(|at| word_key(words.key(at..at + 1))).reduce(extend_key)
+    words.hashes().map(key_of).reduce(extend_key)
 }
 
 pub(super) fn symbol_key(symbol: char) -> Key {
@@ -115,13 +124,26 @@ pub(super) struct Terms {
     pub terms: Vec<Term>,
 }
 
+/// One post, masked and cut into words.
+#[derive(Default)]
+struct Cut {
+    words: Words,
+    hashes: Vec<u64>,
+    /// In bytes of [`Terms::text`].
+    text: Range<usize>,
+    /// Where its folded form starts in [`Terms::folded`].
+    folded_start: usize,
+    /// Where in the post someone else's words start.
+    retweet_start: usize,
+    /// Among the user's distinct posts, from 1.
+    number: u32,
+}
+
 #[derive(Default)]
 struct Scratch {
-    words: Words,
-    keys: Vec<Key>,
-    seen: FxHashMap<Key, u32>,
+    cuts: [Cut; POSTS_AT_ONCE],
     posts: FxHashSet<u64>,
-    /// The post's names: their words, and their terms.
+    seen: Seen,
     names: Vec<(Range<usize>, u32)>,
 }
 
@@ -136,28 +158,49 @@ impl Terms {
             terms: Vec::with_capacity((bytes / 6).min(1024)),
         };
         SCRATCH.with_borrow_mut(|scratch| {
-            scratch.seen.clear();
-            scratch.posts.clear();
-            for post in posts {
-                let start = terms.text.len();
-                let marked = push_masked(&post.text, &mut terms.text);
-                let retweet_start =
-                    if post.is_retweet { 0 } else { marked.map_or(usize::MAX, |at| at - start) };
-                if scratch.read_new_post(&terms.text[start..], retweet_start) {
-                    let folded_start = terms.folded.len();
-                    terms.folded.push_str(&scratch.words.folded);
-                    let Self { text, terms, .. } = &mut terms;
-                    let text = &text[start..];
-                    PostReader { scratch, terms, atlas, text, start, folded_start, retweet_start }.read(kb);
-                } else {
-                    terms.text.truncate(start);
+            let Scratch { cuts, posts: prints, seen, names } = scratch;
+            seen.reset(bytes / 4);
+            prints.clear();
+            for (round, some) in posts.chunks(POSTS_AT_ONCE).enumerate() {
+                for later in posts.iter().skip((round + 1) * POSTS_AT_ONCE).take(POSTS_AT_ONCE) {
+                    later.text.as_bytes().chunks(64).take(4).for_each(prefetch);
+                }
+                let mut count = 0;
+                for post in some {
+                    if terms.cut(post, &mut cuts[count], prints) {
+                        cuts[count].expect(atlas, kb);
+                        count += 1;
+                    }
+                }
+                for cut in &cuts[..count] {
+                    let text = &terms.text[cut.text.clone()];
+                    PostReader { cut, text, atlas, terms: &mut terms.terms, seen, names }.read(kb);
                 }
             }
-            if scratch.seen.capacity().max(scratch.keys.capacity()) > MOST_KEPT_WORDS {
+            if cuts.iter().map(|cut| cut.hashes.capacity()).sum::<usize>() + seen.capacity() > MOST_KEPT_WORDS
+            {
                 *scratch = Scratch::default();
             }
         });
         terms
+    }
+
+    /// False for a post that repeats one of those with these `prints`, but for numbers and punctuation.
+    fn cut(&mut self, post: &Post, cut: &mut Cut, prints: &mut FxHashSet<u64>) -> bool {
+        let start = self.text.len();
+        let marked = push_masked(&post.text, &mut self.text);
+        cut.retweet_start = if post.is_retweet { 0 } else { marked.map_or(usize::MAX, |at| at - start) };
+        cut.words.read(&self.text[start..]);
+        cut.hashes.clear();
+        cut.hashes.extend(cut.words.hashes());
+        if !prints.insert(cut.print()) {
+            self.text.truncate(start);
+            return false;
+        }
+        (cut.text, cut.folded_start, cut.number) =
+            (start..self.text.len(), self.folded.len(), prints.len() as u32);
+        self.folded.push_str(&cut.words.folded);
+        true
     }
 
     /// A single word's folded letters. Empty for other terms.
@@ -175,150 +218,157 @@ impl Terms {
     }
 }
 
-impl Scratch {
-    /// Cuts a post into words. False if it repeats an earlier one but for numbers and punctuation.
-    fn read_new_post(&mut self, text: &str, retweet_start: usize) -> bool {
-        self.words.read(text);
-        self.keys.clear();
-        let mut print = u64::from(retweet_start == usize::MAX);
-        for word in &self.words.words {
-            let folded = &self.words.folded[word.folded.clone()];
-            let key = word_key(folded);
-            self.keys.push(key);
-            if !folded.starts_with(|first: char| first.is_ascii_digit()) {
-                print = print.rotate_left(7) ^ key;
-            }
+impl Cut {
+    #[inline(always)]
+    fn key(&self, word: usize) -> Key {
+        key_of(self.hashes[word])
+    }
+
+    fn print(&self) -> u64 {
+        let Words { folded, words } = &self.words;
+        let spoken =
+            (0..words.len()).filter(|&at| !folded.as_bytes()[words[at].folded.start].is_ascii_digit());
+        spoken.fold(u64::from(self.retweet_start == usize::MAX), |print, at| {
+            print.rotate_left(7) ^ self.key(at)
+        })
+    }
+
+    /// Asks memory for what reading the post will look up.
+    fn expect(&self, atlas: &Atlas, kb: Option<&KnowledgeBase>) {
+        self.hashes.iter().for_each(|&hash| atlas.entries.expect(key_of(hash)));
+        for pair in self.hashes.windows(2) {
+            atlas.entries.expect_unlikely(extend_key(key_of(pair[0]), key_of(pair[1])));
         }
-        self.posts.insert(print)
+        if let Some(kb) = kb {
+            kb.expect(&self.words, &self.hashes);
+        }
     }
 }
 
 struct PostReader<'a> {
-    scratch: &'a mut Scratch,
-    terms: &'a mut Vec<Term>,
-    atlas: &'a Atlas,
+    cut: &'a Cut,
     text: &'a str,
-    /// Where the post starts among all of the user's text, and its folded form among theirs.
-    start: usize,
-    folded_start: usize,
-    /// Where in the post someone else's words start.
-    retweet_start: usize,
+    atlas: &'a Atlas,
+    terms: &'a mut Vec<Term>,
+    seen: &'a mut Seen,
+    /// The post's names: their words, and their terms.
+    names: &'a mut Vec<(Range<usize>, u32)>,
 }
 
-impl PostReader<'_> {
+impl<'a> PostReader<'a> {
     fn read(mut self, kb: Option<&KnowledgeBase>) {
-        self.scratch.names.clear();
-        self.atlas.warm(&self.scratch.keys);
-        for first in 0..self.scratch.keys.len() {
+        let cut = self.cut;
+        self.names.clear();
+        for first in 0..cut.hashes.len() {
             self.read_from(first);
         }
         for (at, symbol) in symbols(self.text) {
             self.add(symbol_key(symbol), at..at + symbol.len_utf8(), 0..0, 0);
         }
-        let words = std::mem::take(&mut self.scratch.words);
-        let entities: SmallVec<[_; 16]> = kb.into_iter().flat_map(|kb| kb.find(&words)).collect();
-        self.scratch.words = words;
-        for mention in entities {
-            let keys = &self.scratch.keys[mention.words.clone()];
-            let key = keys[1..].iter().fold(keys[0], |head, &last| extend_key(head, last));
-            let term = self.add_run(key, mention.words.clone());
-            if self.terms[term as usize].entry.zipf() >= COMMONEST_ENTITY
-                && self.word(mention.words.start).case == Case::Lower
-            {
-                continue;
-            }
-            self.terms[term as usize].entity = Some(mention.name);
-            self.scratch.names.push((mention.words, term));
+        if let Some(kb) = kb {
+            kb.find_hashed(&cut.words, &cut.hashes, |mention| self.add_entity(mention));
         }
         self.note_uses();
     }
 
+    fn add_entity(&mut self, Mention { words, name }: Mention) {
+        let key = words.clone().map(|at| self.cut.key(at)).reduce(extend_key).expect("a name has a word");
+        let term = self.add_run(key, words.clone());
+        if self.terms[term as usize].entry.zipf() < COMMONEST_ENTITY
+            || self.word(words.start).case != Case::Lower
+        {
+            self.terms[term as usize].entity = Some(name);
+            self.names.push((words, term));
+        }
+    }
+
     /// Adds the word, and the runs of words that start with it and are worth knowing.
+    #[inline(always)]
     fn read_from(&mut self, first: usize) {
-        let mut key = self.scratch.keys[first];
+        let mut key = self.cut.key(first);
         let term = self.add_run(key, first..first + 1);
         let mut entry = self.terms[term as usize].entry;
         if entry.is_name() && (entry.stands_out() || !self.is_plain(first)) {
-            self.scratch.names.push((first..first + 1, term));
+            prefetch(self.atlas.senses(entry));
+            self.names.push((first..first + 1, term));
         }
-        self.add_joined(first);
-        for last in first + 1..self.scratch.keys.len() {
+        if self.joins(first + 1) {
+            self.add_joined(first);
+        }
+        for last in first + 1..self.cut.hashes.len() {
             if !entry.starts_name() || self.word(last).gap > Gap::Space {
                 break;
             }
-            key = extend_key(key, self.scratch.keys[last]);
-            entry = self.atlas.entry(key);
+            key = extend_key(key, self.cut.key(last));
+            entry = self.atlas.entries.get_unlikely(key);
             if entry.is_name() {
                 let term = self.add_run(key, first..last + 1);
-                self.scratch.names.push((first..last + 1, term));
+                self.names.push((first..last + 1, term));
             }
         }
     }
 
     /// Pairs of letters in a script without spaces, and the whole of a `#CamelCase` word.
     fn add_joined(&mut self, first: usize) {
-        let joins = |at: usize| self.scratch.words.words.get(at).is_some_and(|word| word.gap == Gap::Joined);
-        if !joins(first + 1) {
-            return;
+        let cut = self.cut;
+        if cut.words.key(first..first + 1).starts_with(is_unspaced) {
+            self.add_run(extend_key(cut.key(first), cut.key(first + 1)), first..first + 2);
+        } else if !self.joins(first) {
+            let run = first..first + 1 + (first + 1..).take_while(|&at| self.joins(at)).count();
+            self.add_run(word_key(cut.words.key(run.clone())), run);
         }
-        let words = &self.scratch.words;
-        if words.key(first..first + 1).starts_with(is_unspaced) {
-            self.add_run(
-                extend_key(self.scratch.keys[first], self.scratch.keys[first + 1]),
-                first..first + 2,
-            );
-        } else if !joins(first) {
-            let run = first..first + 1 + (first + 1..).take_while(|&at| joins(at)).count();
-            self.add_run(word_key(words.key(run.clone())), run);
-        }
+    }
+
+    fn joins(&self, at: usize) -> bool {
+        self.cut.words.words.get(at).is_some_and(|word| word.gap == Gap::Joined)
     }
 
     fn is_plain(&self, at: usize) -> bool {
         self.word(at).case == Case::Lower && self.word(at).gap == Gap::Space
     }
 
-    fn word(&self, at: usize) -> &Word {
-        &self.scratch.words.words[at]
+    fn word(&self, at: usize) -> &'a Word {
+        &self.cut.words.words[at]
     }
 
-    #[inline]
+    #[inline(always)]
     fn add_run(&mut self, key: Key, run: Range<usize>) -> u32 {
         let (first, last) = (self.word(run.start), self.word(run.end - 1));
         let words = run.len().min(u8::MAX.into()) as u8;
         self.add(key, first.source.start..last.source.end, first.folded.start..last.folded.end, words)
     }
 
+    #[inline(always)]
     fn add(&mut self, key: Key, source: Range<usize>, folded: Range<usize>, words: u8) -> u32 {
         let shifted = |span: &Range<usize>, by: usize| (span.start + by) as u32..(span.end + by) as u32;
-        let post = self.scratch.posts.len() as u32;
-        let at = *self.scratch.seen.entry(key).or_insert_with(|| {
+        let post = self.cut.number;
+        let at = self.seen.position(key, self.terms.len() as u32);
+        if at as usize == self.terms.len() {
             self.terms.push(Term {
                 key,
-                source: shifted(&source, self.start),
-                folded: shifted(&folded, self.folded_start),
+                source: shifted(&source, self.cut.text.start),
+                folded: shifted(&folded, self.cut.folded_start),
                 words,
                 is_own: false,
                 uses: 0,
                 posts: 0,
                 last_post: 0,
-                entry: self.atlas.entry(key),
+                entry: self.atlas.entries.get(key),
                 entity: None,
                 beside: [None; 2],
             });
-            self.terms.len() as u32 - 1
-        });
+        }
         let term = &mut self.terms[at as usize];
-        term.is_own |= source.start < self.retweet_start;
+        term.is_own |= source.start < self.cut.retweet_start;
         term.posts += u32::from(term.last_post != post);
         term.last_post = post;
         at
     }
 
     fn note_uses(&mut self) {
-        let mut names = std::mem::take(&mut self.scratch.names);
-        names.sort_unstable_by_key(|(run, term)| (run.start, std::cmp::Reverse(run.end), *term));
+        self.names.sort_unstable_by_key(|(run, term)| (run.start, std::cmp::Reverse(run.end), *term));
         let mut previous: Option<(usize, u32)> = None;
-        for (run, term) in &names {
+        for (run, term) in self.names.iter() {
             let is_whole = previous.is_none_or(|(end, _)| run.end > end);
             self.terms[*term as usize].uses |= self.uses(run) | u16::from(is_whole) << Use::Whole as u16;
             if !is_whole {
@@ -333,11 +383,10 @@ impl PostReader<'_> {
             }
             previous = Some((run.end, *term));
         }
-        self.scratch.names = names;
     }
 
     fn uses(&self, run: &Range<usize>) -> u16 {
-        let words = &self.scratch.words;
+        let words = &self.cut.words;
         let (first, next) = (self.word(run.start), words.words.get(run.end));
         let before = self.text[..first.source.start].trim_end_matches(' ');
         let previous = run.start.checked_sub(1).filter(|_| first.gap <= Gap::Space);

@@ -7,6 +7,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::graph::{Alias, Entity, plain_title};
 use super::{EntityId, Origin};
+use crate::keyed::Keyed;
 use crate::text::{Case, Gap, Words};
 
 /// Keeps the search linear in the text's length. A letter of an unspaced script is a word.
@@ -40,8 +41,14 @@ struct Entry {
     marks: u32,
 }
 
+impl Default for Entry {
+    fn default() -> Self {
+        Self { name: Self::UNNAMED, marks: 0 }
+    }
+}
+
 impl Entry {
-    const UNNAMED: Self = Self { name: u32::MAX, marks: 0 };
+    const UNNAMED: u32 = u32::MAX;
     const CONTINUES: u32 = 1;
 
     fn word_end(offset: usize) -> u32 {
@@ -51,29 +58,40 @@ impl Entry {
 
 pub struct Finder {
     /// By the hash of the folded letters, so that `#NewYork`, `newyork` and `New York` are one.
-    entries: FxHashMap<u64, Entry>,
+    entries: Keyed<Entry, 64>,
     sense_starts: Vec<u32>,
     senses: Vec<Sense>,
 }
 
 impl Finder {
-    pub fn find<'a>(&'a self, text: &'a Words) -> impl Iterator<Item = Mention> + 'a {
-        let mut next = 0;
-        std::iter::from_fn(move || {
-            let mention = (next..text.words.len()).find_map(|start| self.longest_from(text, start))?;
-            next = mention.words.end;
-            Some(mention)
-        })
+    #[inline]
+    pub fn expect(&self, text: &Words, hashes: &[u64]) {
+        hashes.iter().for_each(|&hash| self.entries.expect(hash));
+        for end in 2..=hashes.len() {
+            self.entries.expect_unlikely(xxh3_64(text.key_bytes(end - 2..end)));
+        }
     }
 
+    /// `hashes` are the text's [`Words::hashes`].
     #[inline]
-    fn longest_from(&self, text: &Words, start: usize) -> Option<Mention> {
+    pub fn find(&self, text: &Words, hashes: &[u64], mut found: impl FnMut(Mention)) {
+        let mut start = 0;
+        while let Some(&hash) = hashes.get(start) {
+            start += 1;
+            if let Some(mention) = self.longest_from(text, start - 1, hash) {
+                start = mention.words.end;
+                found(mention);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn longest_from(&self, text: &Words, start: usize, hash: u64) -> Option<Mention> {
         let (mut longest, mut spaces) = (None, 0);
-        for end in start + 1..=start + MOST_WORDS {
-            let key = text.key(start..end);
-            let entry = self.entries.get(&xxh3_64(key.as_bytes())).copied().unwrap_or(Entry::UNNAMED);
+        let mut entry = self.entries.get(hash);
+        for end in start + 1..start + 1 + MOST_WORDS {
             // The text may leave out the name's spaces, but may add none: "a man" is not Aman.
-            if entry.name != Entry::UNNAMED.name && spaces & !entry.marks == 0 {
+            if entry.name != Entry::UNNAMED && spaces & !entry.marks == 0 {
                 longest = Some(Mention { words: start..end, name: NameId(entry.name) });
             }
             let Some(word) = text.words.get(end) else { break };
@@ -82,8 +100,9 @@ impl Finder {
                 break;
             }
             if word.gap != Gap::Joined {
-                spaces |= Entry::word_end(key.len());
+                spaces |= Entry::word_end(text.key_bytes(start..end).len());
             }
+            entry = self.entries.get_unlikely(xxh3_64(text.key_bytes(start..end + 1)));
         }
         longest
     }
@@ -134,11 +153,11 @@ impl Builder {
         let mut word_ends = 0;
         for word in &words[..words.len() - 1] {
             let opening = xxh3_64(&folded.as_bytes()[..word.folded.end]);
-            self.entries.entry(opening).or_insert(Entry::UNNAMED).marks |= Entry::CONTINUES;
+            self.entries.entry(opening).or_default().marks |= Entry::CONTINUES;
             word_ends |= Entry::word_end(word.folded.end);
         }
         let hash = xxh3_64(folded.as_bytes());
-        self.entries.entry(hash).or_insert(Entry::UNNAMED).marks |= word_ends;
+        self.entries.entry(hash).or_default().marks |= word_ends;
         self.namings.push((hash, closeness, entity, origin));
     }
 
@@ -158,7 +177,10 @@ impl Builder {
             }));
             sense_starts.push(senses.len() as u32);
         }
-        Finder { entries: self.entries, sense_starts, senses }
+        drop(self.namings);
+        let mut entries: Vec<_> = self.entries.into_iter().collect();
+        entries.sort_unstable_by_key(|&(hash, _)| hash);
+        Finder { entries: Keyed::new(entries.into_iter()), sense_starts, senses }
     }
 }
 
@@ -174,7 +196,9 @@ mod tests {
         }
         let finder = builder.finish();
         let title = |mention: Mention| titles[finder.senses(mention.name)[0].entity.0 as usize].to_owned();
-        finder.find(&Words::of(text)).map(title).collect()
+        let (words, mut found) = (Words::of(text), Vec::new());
+        finder.find(&words, &Vec::from_iter(words.hashes()), |mention| found.push(title(mention)));
+        found
     }
 
     #[test]

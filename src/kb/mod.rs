@@ -79,8 +79,22 @@ impl KnowledgeBase {
     }
 
     /// The longest names in a text, from left to right, in any letter case. Reads only memory.
-    pub fn find<'a>(&'a self, text: &'a Words) -> impl Iterator<Item = Mention> + 'a {
-        self.finder.find(text)
+    pub fn find(&self, text: &Words) -> Vec<Mention> {
+        let mut mentions = Vec::new();
+        self.find_hashed(text, &Vec::from_iter(text.hashes()), |mention| mentions.push(mention));
+        mentions
+    }
+
+    /// The same, for a caller who has the text's [`Words::hashes`].
+    #[inline]
+    pub fn find_hashed(&self, text: &Words, hashes: &[u64], found: impl FnMut(Mention)) {
+        self.finder.find(text, hashes, found);
+    }
+
+    /// Starts to fetch what [`KnowledgeBase::find_hashed`] will read.
+    #[inline]
+    pub fn expect(&self, text: &Words, hashes: &[u64]) {
+        self.finder.expect(text, hashes);
     }
 
     /// What a name may mean: an entity of that very title first, then the more prominent.

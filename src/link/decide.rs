@@ -12,7 +12,7 @@ const COUNTRY: usize = 0;
 const ADMIN1: usize = 1;
 const ADMIN2: usize = 2;
 const CITY: usize = 3;
-const LEAST_ALTERNATIVE: f32 = 0.02;
+pub(super) const LEAST_ALTERNATIVE: f32 = 0.02;
 /// The most places that can share a string and each still be an answer.
 const MOST_SHARING: f32 = 4.5;
 

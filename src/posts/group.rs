@@ -16,8 +16,8 @@ use super::record::{Record, merge};
 use super::{Batch, Input, SavedAnswer, Tally, User};
 
 const BUCKET_AUTHORS: usize = 128;
-/// How many buckets, and about how many bytes of them, are handed on at once.
-const HANDFUL: (usize, usize) = (64, 16 << 20);
+/// About how many bytes of buckets are handed on at once for each core: few enough to stay in its cache.
+const HANDFUL_BYTES: usize = 1 << 20;
 
 #[derive(Default)]
 pub struct Authors {
@@ -100,7 +100,7 @@ impl Authors {
         Ok(())
     }
 
-    /// Hands on every author once, in order, a few thousand at a time, with whether each one's id was a number.
+    /// Hands on every author once, in order, some at a time, with whether each one's id was a number.
     pub fn drain(
         self,
         tally: &mut Tally,
@@ -109,7 +109,8 @@ impl Authors {
         let mut buckets = self.buckets.into_iter().peekable();
         while buckets.peek().is_some() {
             let (mut handful, mut bytes) = (Vec::new(), 0);
-            while let Some(bucket) = buckets.next_if(|_| handful.len() < HANDFUL.0 && bytes < HANDFUL.1) {
+            while let Some(bucket) = buckets.next_if(|_| bytes < HANDFUL_BYTES * rayon::current_num_threads())
+            {
                 bytes +=
                     bucket.recent.len() + bucket.on_disk.iter().map(|&(_, length)| length).sum::<usize>();
                 handful.push(bucket);

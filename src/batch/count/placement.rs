@@ -56,7 +56,7 @@ impl Placement {
             })?;
             best[level as usize] = Some(Reading { place, probability });
         }
-        let is_named = |source: &Source| answer.sources.contains(&format!("{source:?}").to_lowercase());
+        let is_named = |source: &Source| answer.sources.contains(source.name());
         let sources = Source::ALL.into_iter().filter(is_named).collect();
         Ok(Self { best, shares: Shares::default(), sources, sources_disagree: answer.sources_disagree })
     }

@@ -16,13 +16,15 @@ impl Centroids {
         gazetteer: &'a Gazetteer,
         text: &str,
         options: &LinkOptions,
+        countries: &[PlaceId],
     ) -> anyhow::Result<LinkAnswer<'a>> {
         let mut answer = LinkAnswer { model: &self.version, ..LinkAnswer::default() };
         if text.trim().is_empty() {
             return Ok(answer);
         }
         let cosines = self.compare(encoder, text)?;
-        let mut nearest = nearest_places(&cosines, gazetteer, options).into_iter().peekable();
+        let mut nearest =
+            nearest_places(&cosines, gazetteer, options.top_k, countries).into_iter().peekable();
         if let Some(winner) = nearest.next_if(|near| near.cosine.max(0.0) >= options.threshold()) {
             fill_levels(&mut answer, gazetteer, winner, options.threshold());
             if options.threshold() == 0.0
@@ -37,13 +39,16 @@ impl Centroids {
     }
 }
 
-fn nearest_places(cosines: &Cosines, gazetteer: &Gazetteer, options: &LinkOptions) -> Vec<Near> {
-    let countries: Vec<_> =
-        options.countries.iter().filter_map(|code| gazetteer.country_by_code(code)).collect();
+fn nearest_places(
+    cosines: &Cosines,
+    gazetteer: &Gazetteer,
+    top_k: usize,
+    countries: &[PlaceId],
+) -> Vec<Near> {
     let allowed = |place: PlaceId| {
-        options.countries.is_empty() || gazetteer[place].country().is_some_and(|own| countries.contains(&own))
+        countries.is_empty() || gazetteer[place].country().is_some_and(|own| countries.contains(&own))
     };
-    let wanted = options.top_k.max(1);
+    let wanted = top_k.max(1);
     let mut places: Vec<Near> = Vec::new();
     for near in cosines.nearest(wanted.saturating_add(SPARE_CENTROIDS), allowed) {
         let place = gazetteer[near.place].city().unwrap_or(near.place);

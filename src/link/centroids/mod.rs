@@ -76,8 +76,8 @@ impl Centroids {
         })
     }
 
+    /// `encoder` must have passed [`Centroids::check_encoder`].
     pub fn compare(&self, encoder: &Encoder, text: &str) -> anyhow::Result<Cosines<'_>> {
-        self.check_encoder(encoder)?;
         Ok(Cosines { places: &self.places, query: self.table.query(&encoder.embed(text.trim())?) })
     }
 }

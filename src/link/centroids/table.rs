@@ -6,6 +6,8 @@
 
 use multiversion::multiversion;
 
+use crate::memory::prefetch;
+
 /// One bit short of a byte: the file is an eighth smaller, and a cosine moves by about 0.001.
 const ROW_PEAK: f32 = 63.0;
 const QUERY_PEAK: f32 = 127.0;
@@ -13,6 +15,8 @@ const QUERY_PEAK: f32 = 127.0;
 const PLANES: usize = 3;
 /// A cosine estimated from signs has a standard error of 0.76 / sqrt(width). This is four of them.
 const MARGIN: f32 = 4.0 * 0.76;
+/// How many rows ahead of the one being multiplied are asked for from memory.
+const ROWS_AHEAD: usize = 4;
 
 /// As many values as one word holds signs. A vector is padded with zeros to whole blocks.
 type Block = [i8; 64];
@@ -73,27 +77,62 @@ impl Table {
 impl Query<'_> {
     /// The `count` nearest of the allowed rows with their cosines, nearest first. Of equals, the earlier leads.
     pub fn nearest(&self, count: usize, allowed: impl Fn(usize) -> bool) -> Vec<(usize, f32)> {
-        let mut best: Vec<(usize, f32)> = Vec::new();
-        let mut to_beat = f32::NEG_INFINITY;
-        for (row, &ceiling) in self.ceilings.iter().enumerate() {
-            if ceiling <= to_beat || !allowed(row) {
-                continue;
-            }
-            let cosine = self.cosine(row);
-            if cosine > to_beat {
-                best.insert(best.partition_point(|&(_, other)| other >= cosine), (row, cosine));
-                best.truncate(count);
-                if best.len() == count {
-                    to_beat = best.last().map_or(f32::INFINITY, |&(_, last)| last);
-                }
+        let ceilings = || self.ceilings.iter().copied().enumerate();
+        // The most promising rows set a bar at once, which leaves few others a chance.
+        let mut promising = Best::new(count);
+        for (row, ceiling) in ceilings() {
+            if ceiling > promising.to_beat && allowed(row) {
+                promising.offer(row, ceiling);
             }
         }
-        best
+        promising.rows.iter().for_each(|&(row, _)| self.expect(row));
+        let bar =
+            promising.rows.iter().map(|&(row, ceiling)| self.cosine(row).min(ceiling)).fold(1.0, f32::min);
+        let rows: Vec<_> = ceilings().filter(|&(row, ceiling)| ceiling >= bar && allowed(row)).collect();
+        let mut best = Best::new(count);
+        for (at, &(row, ceiling)) in rows.iter().enumerate() {
+            rows.get(at + ROWS_AHEAD).inspect(|&&(later, _)| self.expect(later));
+            if ceiling > best.to_beat {
+                best.offer(row, self.cosine(row));
+            }
+        }
+        best.rows
+    }
+
+    fn row(&self, row: usize) -> &[Block] {
+        &self.table.rows[row * self.values.len()..][..self.values.len()]
+    }
+
+    fn expect(&self, row: usize) {
+        self.row(row).iter().for_each(prefetch);
+        prefetch(&self.table.scales[row]);
     }
 
     fn cosine(&self, row: usize) -> f32 {
-        let values = &self.table.rows[row * self.values.len()..][..self.values.len()];
-        dot(values, &self.values) as f32 * self.scale * self.table.scales[row]
+        dot(self.row(row), &self.values) as f32 * self.scale * self.table.scales[row]
+    }
+}
+
+/// The rows of highest score so far, highest first.
+struct Best {
+    rows: Vec<(usize, f32)>,
+    count: usize,
+    to_beat: f32,
+}
+
+impl Best {
+    fn new(count: usize) -> Self {
+        Self { rows: Vec::new(), count, to_beat: f32::NEG_INFINITY }
+    }
+
+    fn offer(&mut self, row: usize, score: f32) {
+        if score > self.to_beat {
+            self.rows.insert(self.rows.partition_point(|&(_, other)| other >= score), (row, score));
+            self.rows.truncate(self.count);
+            if self.rows.len() == self.count {
+                self.to_beat = self.rows.last().map_or(f32::INFINITY, |&(_, last)| last);
+            }
+        }
     }
 }
 

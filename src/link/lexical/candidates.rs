@@ -55,11 +55,20 @@ pub struct Candidate {
     pub probability: f32,
 }
 
+impl Candidate {
+    /// Whether it is the kind of reading that usually wins.
+    pub fn is_favourite(&self) -> bool {
+        self.rank == 0 || self.qualifiers.iter().any(Option::is_some)
+    }
+}
+
 #[derive(Default)]
 pub struct Candidates {
     pub all: Vec<Candidate>,
     areas: Vec<Qualifier>,
     landmarks: Vec<Qualifier>,
+    /// The senses of one span that are worth a look, each with its rank.
+    contenders: Vec<(usize, Fact)>,
 }
 
 /// The place that a sense settles. An informal region settles the division or country around it.
@@ -96,12 +105,13 @@ impl Candidates {
             let senses = &parse.senses[span.senses.clone()];
             let (role_words, beside) = roles_beside(parse, span);
             let (mut allowed_seen, mut in_named_country) = (0, 0);
-            for (rank, &fact) in
-                senses.iter().enumerate().take(if sieve == 0 { read_in_full } else { usize::MAX })
-            {
-                if rank >= read_in_full && !priors.may_lie_in(fact.place(), sieve) {
-                    continue;
-                }
+            let read =
+                senses.iter().copied().enumerate().take(if sieve == 0 { read_in_full } else { usize::MAX });
+            let read =
+                read.filter(|&(rank, fact)| rank < read_in_full || priors.may_lie_in(fact.place(), sieve));
+            self.contenders.clear();
+            self.contenders.extend(read.inspect(|(_, fact)| gazetteer.expect(fact.place())));
+            for &(rank, fact) in &self.contenders {
                 let named = named_place(gazetteer, fact);
                 let place = &gazetteer[named];
                 let mut qualifiers = [None; 4];
@@ -188,8 +198,7 @@ impl Candidates {
                     && (behind > HOPELESS_FAME
                         || is_country && (behind > -1.5 || candidate.place.country() == Some(usual.place())))
             };
-            candidate.rank == 0
-                || candidate.qualifiers.iter().any(Option::is_some)
+            candidate.is_favourite()
                 || !(is_explained && candidate.cover != parse.all_words() || is_eclipsed())
         });
     }
@@ -197,15 +206,15 @@ impl Candidates {
     fn find_qualifiers(&mut self, parse: &Parse, gazetteer: &Gazetteer, priors: &Priors) {
         self.areas.clear();
         self.landmarks.clear();
-        let shared_words = parse.spans.iter().fold(u64::MAX, |shared, span| shared & span.mask);
-        if shared_words != 0 {
+        if !can_qualify(parse) {
             return;
         }
         for (at, span) in parse.spans.iter().enumerate() {
             let mut has_landmark = false;
             for &fact in &parse.senses[span.senses.clone()] {
-                let is_town = fact.settles() == Settles::Place && priors.is_settlement(fact.place());
-                let place = if is_town { fact.place() } else { named_place(gazetteer, fact) };
+                let is_town = fact.settles() == Settles::Place && priors.kind(fact.place()).is_settlement();
+                let is_itself = fact.settles() == Settles::Place && priors.kind(fact.place()) != Kind::Region;
+                let place = if is_itself { fact.place() } else { named_place(gazetteer, fact) };
                 let qualifier =
                     || Qualifier { span: at, fact, place, strength: strength(parse, span, fact.tag()) };
                 if !is_town {
@@ -219,16 +228,22 @@ impl Candidates {
     }
 }
 
-/// Reads, in one loop with no decisions, the rows that ranking will need, so that their trips to memory overlap.
+/// Asks for the rows that ranking will read, so that their trips to memory overlap.
 fn fetch_ahead(parse: &Parse, gazetteer: &Gazetteer, priors: &Priors) {
-    let mut any = 0;
     for span in &parse.spans {
         for fact in parse.senses[span.senses.clone()].iter().take(UNSUPPORTED_SENSES) {
-            let place = &gazetteer[fact.place()];
-            any |= place.geonames_id | place.kind() as u32 | u32::from(priors.is_settlement(fact.place()));
+            gazetteer.expect(fact.place());
+            priors.expect(fact.place());
         }
     }
-    std::hint::black_box(any);
+    if can_qualify(parse) {
+        parse.senses.iter().for_each(|fact| priors.expect(fact.place()));
+    }
+}
+
+/// Spans that all share a word cannot say where each other are.
+fn can_qualify(parse: &Parse) -> bool {
+    parse.spans.iter().fold(u64::MAX, |shared, span| shared & span.mask) == 0
 }
 
 pub fn strength(parse: &Parse, span: &Span, tag: Tag) -> Strength {

@@ -4,9 +4,9 @@
 //! five million lookups.
 
 use bytemuck::{Pod, Zeroable};
-use smallvec::SmallVec;
 
 use crate::gazetteer::PlaceId;
+use crate::memory::prefetch;
 use crate::stored::{Reader, StoredError, Writer};
 
 const BUCKET_BITS: u32 = 19;
@@ -229,18 +229,26 @@ impl Lexicon {
         }))
     }
 
+    #[inline]
     pub fn get(&self, hash: KeyHash) -> &[Fact] {
         matching(self.bucket(hash), hash)
     }
 
-    /// As [`Lexicon::get`] for each hash. Every step is taken for all at once, so that they wait for memory
-    /// together and not in turn.
+    /// Starts to fetch where a key's facts are.
+    #[inline(always)]
+    pub fn expect(&self, hash: KeyHash) {
+        prefetch(&self.bucket_starts[hash.bucket()]);
+    }
+
+    /// As [`Lexicon::get`] for each hash. They wait for memory together, and not in turn.
+    #[inline]
     pub fn get_each<'a>(&'a self, hashes: &[KeyHash]) -> impl Iterator<Item = &'a [Fact]> {
-        let buckets: SmallVec<[&[Fact]; 24]> = hashes.iter().map(|&hash| self.bucket(hash)).collect();
-        std::hint::black_box(
-            buckets.iter().fold(0, |any, bucket| any | bucket.first().map_or(0, |fact| fact.head)),
-        );
-        buckets.into_iter().zip(hashes).map(|(bucket, &hash)| matching(bucket, hash))
+        for &hash in hashes {
+            let bucket = self.bucket(hash);
+            prefetch(bucket);
+            prefetch(&bucket[bucket.len().saturating_sub(1)..]);
+        }
+        hashes.iter().map(|&hash| self.get(hash))
     }
 
     #[inline]

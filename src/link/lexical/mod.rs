@@ -16,7 +16,7 @@ use std::path::Path;
 
 use smallvec::{SmallVec, smallvec};
 
-use super::decide::{Choice, Interpretation, Mark};
+use super::decide::{Choice, Interpretation, LEAST_ALTERNATIVE, Mark};
 use super::{LinkAnswer, LinkOptions, MatchKind};
 use crate::gazetteer::{Gazetteer, PlaceId};
 use crate::stored::{Format, Reader, StoredError};
@@ -94,6 +94,15 @@ impl Linker {
         SCRATCH.with_borrow_mut(|(parse, candidates)| {
             parse.read(text, &self.lexicon, gazetteer);
             candidates.find(parse, gazetteer, &self.priors, countries);
+            // What the answer will show arrives from memory while the ranker works.
+            let favourites = candidates.all.iter().filter(|candidate| candidate.is_favourite());
+            for Candidate { named, place, .. } in favourites {
+                gazetteer.expect_label(*named);
+                [place.admin1(), place.admin2()]
+                    .into_iter()
+                    .flatten()
+                    .for_each(|area| gazetteer.expect(area));
+            }
             self.rank(parse, &mut candidates.all);
             if !countries.is_empty() {
                 confine(&mut candidates.all, countries);
@@ -210,6 +219,9 @@ fn choice(gazetteer: &Gazetteer, priors: &Priors, parse: &Parse, candidate: &Can
         place,
     };
     let mut choice = Choice::new(gazetteer, candidate.named, candidate.probability);
+    if candidate.probability >= LEAST_ALTERNATIVE {
+        choice.levels.into_iter().flatten().for_each(|level| gazetteer.expect_label(level));
+    }
     (choice.pointed, choice.cover) = (candidate.fact.place(), candidate.cover);
     if let Some(city) = priors.city_of_ward(gazetteer, &candidate.place) {
         choice.settle_city(city);

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::gazetteer::{Gazetteer, Kind, Place, PlaceId};
+use crate::memory::prefetch;
 
 const METROPOLIS: u32 = 1_000_000;
 
@@ -18,11 +19,11 @@ pub struct Audience {
     pub hubs: BTreeMap<u32, u32>,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 struct Prior {
     size: u8,
     reach: i8,
-    is_settlement: bool,
+    kind: Kind,
     /// [`sieve_number`] of its country, admin1 and admin2.
     holders: [u8; 3],
 }
@@ -71,7 +72,7 @@ impl Priors {
                 hubs[area.index()] = city;
             }
         }
-        let mut by_place = vec![Prior::default(); count];
+        let mut by_place = vec![Prior { size: 0, reach: 0, kind: Kind::City, holders: [0; 3] }; count];
         for (code, share) in &audience.shares {
             if let Some(country) = gazetteer.country_by_code(code) {
                 let share_of_people = (gazetteer[country].population as f32).max(1e6) / 7e9;
@@ -84,7 +85,7 @@ impl Priors {
             by_place[id.index()] = Prior {
                 size: ((people as f32).ln() * 10.0) as u8,
                 reach,
-                is_settlement: place.kind().is_settlement(),
+                kind: place.kind(),
                 holders: [place.country(), place.admin1(), place.admin2()]
                     .map(|area| area.map_or(0, sieve_number)),
             };
@@ -92,8 +93,13 @@ impl Priors {
         Self { by_place, hubs, metropolises }
     }
 
-    pub fn is_settlement(&self, place: PlaceId) -> bool {
-        self.by_place[place.index()].is_settlement
+    #[inline(always)]
+    pub fn expect(&self, place: PlaceId) {
+        prefetch(&self.by_place[place.index()]);
+    }
+
+    pub fn kind(&self, place: PlaceId) -> Kind {
+        self.by_place[place.index()].kind
     }
 
     /// `sieve` has the bit of each area's [`sieve_number`] set.

@@ -63,7 +63,9 @@ impl Parse {
         self.zipfs.resize(self.text.words.len(), 0);
         let (mut runs, mut hashes) = (SmallVec::<[_; 24]>::new(), SmallVec::<[_; 24]>::new());
         self.runs().for_each(|run| {
-            hashes.push(KeyHash::of(self.text.key(run.clone())));
+            let hash = KeyHash::of(self.text.key(run.clone()));
+            lexicon.expect(hash);
+            hashes.push(hash);
             runs.push(run);
         });
         for (run, facts) in

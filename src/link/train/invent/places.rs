@@ -166,8 +166,9 @@ impl Inventor<'_> {
         let home = if random.u8(..4) == 0 { places.first() } else { random.choice(&places) }?.1;
         let names: Vec<&str> = places.iter().map(|(name, _)| name.as_str()).collect();
         // After a comma, an area says where the name before it is.
-        let are_cities =
-            places.iter().all(|(_, place)| place.is_some_and(|place| self.priors.is_settlement(place)));
+        let are_cities = places
+            .iter()
+            .all(|(_, place)| place.is_some_and(|place| self.priors.kind(place).is_settlement()));
         let separator = random.choice(BETWEEN_PLACES).filter(|&separator| are_cities || separator != ", ")?;
         Some((names.join(separator), home))
     }
