@@ -24,5 +24,6 @@ pub mod json;
 mod keyed;
 mod memory;
 pub mod progress;
+mod scan;
 pub mod stored;
 pub mod text;

@@ -94,7 +94,7 @@ impl Model {
         let (frame, regions) = (&self.frame, &self.frame.regions);
         let posts = if sources.contains(&Source::Text) { &user.posts[..] } else { &[] };
         let terms = Terms::read(posts, &frame.atlas, knowledge.kb);
-        let (mut pulls, mut notes) = (Vec::new(), String::new());
+        let (mut pulls, mut notes) = (Vec::with_capacity(32), String::with_capacity(256));
         let voices = hear(&terms, frame, &self.learned, knowledge, |clue, basis| {
             let weighed = Weighed::new(clue, &self.weights, regions);
             if weighed.pull.strength() < LEAST_PULL {

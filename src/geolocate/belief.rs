@@ -2,9 +2,10 @@
 
 use super::Estimate;
 use super::gate::Pull;
-use super::maths::{keep_best, largest, position_of_largest, softmax};
+use super::maths::{add_scaled, keep_best, largest, position_of_largest, softmax, sum};
 use super::regions::{Cell, NONE, Regions};
 use crate::geo::{EARTH_RADIUS_KM, Unit};
+use crate::scan::at_least;
 
 /// Regions that are tried as the answer, from the most probable down.
 const CANDIDATES: usize = 12;
@@ -27,15 +28,23 @@ pub(super) struct Belief<'a> {
 
 impl<'a> Belief<'a> {
     /// The prior, times what the text says of each area (if there was text), times every pull.
-    pub fn new<'p>(regions: &'a Regions, area_scores: &[f32], pulls: impl Iterator<Item = &'p Pull>) -> Self {
+    pub fn new<'p>(
+        regions: &'a Regions,
+        area_scores: &[f32],
+        pulls: impl Iterator<Item = &'p Pull> + Clone,
+    ) -> Self {
         let mut by_country = vec![0.0; regions.countries.len()];
-        // The last stands for no admin1.
-        let mut by_admin1 = vec![0.0; regions.admin1s.len() + 1];
-        let admin1_at = |admin1: u16| usize::from(admin1).min(regions.admin1s.len());
-        let mut scores = vec![0.0; regions.cells.len()];
+        pulls.clone().for_each(|pull| by_country[usize::from(pull.target.country)] += pull.boosts[0]);
+        let mut by_area: Vec<f32> =
+            regions.areas.iter().map(|area| by_country[usize::from(area.country)]).collect();
+        add_scaled(&mut by_area, 1.0, area_scores);
+        let by_region = regions.log_priors.iter().zip(&regions.area_of);
+        let mut scores: Vec<f32> =
+            by_region.map(|(prior, &area)| prior + by_area[usize::from(area)]).collect();
         for Pull { target, boosts, .. } in pulls {
-            by_country[usize::from(target.country)] += boosts[0];
-            by_admin1[admin1_at(target.admin1)] += boosts[2];
+            if let Some(admin1) = regions.admin1s.get(usize::from(target.admin1)) {
+                scores[admin1.regions.clone()].iter_mut().for_each(|score| *score += boosts[2]);
+            }
             if target.region != NONE {
                 scores[usize::from(target.region)] += boosts[4];
                 for other in &regions.surroundings(target.region).neighbours {
@@ -43,19 +52,9 @@ impl<'a> Belief<'a> {
                 }
             }
         }
-        let area_score = |at: usize| area_scores.get(at).copied().unwrap_or(0.0);
-        let by_area: Vec<f32> = regions
-            .areas
-            .iter()
-            .enumerate()
-            .map(|(at, area)| area_score(at) + by_country[usize::from(area.country)])
-            .collect();
-        for (score, cell) in scores.iter_mut().zip(&regions.cells) {
-            *score += cell.log_prior + by_area[usize::from(cell.area)] + by_admin1[admin1_at(cell.admin1)];
-        }
         softmax(&mut scores);
         for (total, zone) in by_country.iter_mut().zip(&regions.countries) {
-            *total = scores[zone.regions.clone()].iter().sum();
+            *total = sum(&scores[zone.regions.clone()]);
         }
         Self { regions, by_region: scores, by_country }
     }
@@ -66,7 +65,7 @@ impl<'a> Belief<'a> {
 
     /// The regions of at least this probability.
     pub fn above(&self, least: f32) -> impl Iterator<Item = (u16, f32)> + '_ {
-        (0..).zip(self.by_region.iter().copied()).filter(move |&(_, probability)| probability >= least)
+        at_least(&self.by_region, least).map(|(region, probability)| (region as u16, probability))
     }
 
     /// The probabilities of being within 161 km of a region's seat, and close by it.
@@ -83,8 +82,10 @@ impl<'a> Belief<'a> {
     pub fn ranked(&self, among: std::ops::Range<usize>, most: usize) -> Vec<(u16, f32)> {
         let probabilities = &self.by_region[among.clone()];
         let least = largest(probabilities) / (3 * most) as f32;
-        let mut found: Vec<_> =
-            (among.start as u16..).zip(probabilities.iter().copied()).filter(|&(_, p)| p >= least).collect();
+        let mut found = Vec::with_capacity(64);
+        found.extend(
+            at_least(probabilities, least).map(|(at, probability)| ((among.start + at) as u16, probability)),
+        );
         keep_best(&mut found, most, |&(_, probability)| probability);
         for (region, worth) in &mut found {
             let (near, close) = self.around(*region);
@@ -111,7 +112,9 @@ impl<'a> Belief<'a> {
     }
 
     fn masses(&self, least: f32) -> Vec<(&Cell, f32)> {
-        self.above(least).map(|(region, mass)| (self.regions.cell(region), mass)).collect()
+        let mut masses = Vec::with_capacity(128);
+        masses.extend(self.above(least).map(|(region, mass)| (self.regions.cell(region), mass)));
+        masses
     }
 
     fn expected_km(&self, region: u16, masses: &[(&Cell, f32)], most_km: f32) -> f32 {
@@ -138,7 +141,7 @@ impl<'a> Belief<'a> {
             for (cell, mass) in &masses {
                 // Distances are blurred at first, or the steps would stick at the start.
                 let weight = mass / (cell.km_to(centre) + 2000.0 / (1 << step) as f32 + 5.0);
-                super::maths::add_scaled(&mut sum, weight, &cell.unit.0);
+                add_scaled(&mut sum, weight, &cell.unit.0);
             }
             centre = Unit(sum).point().unit();
         }
@@ -150,8 +153,8 @@ impl<'a> Belief<'a> {
     /// How the probability is spread over distances from a point.
     pub fn rings(&self, centre: Unit) -> Rings {
         let mut rings = Rings([0.0; Rings::COUNT]);
-        for (cell, &probability) in self.regions.cells.iter().zip(&self.by_region).filter(|&(_, &p)| p > 1e-6)
-        {
+        for (region, probability) in self.above(1e-6) {
+            let cell = self.regions.cell(region);
             let squared =
                 cell.unit.chord_squared(centre) * EARTH_RADIUS_KM.powi(2) + 2.0 * cell.spread_km.powi(2);
             rings.0[Rings::at(squared)] += probability;

@@ -53,8 +53,11 @@ pub(super) fn hear(
         return Ok(Voices::default());
     }
     let (Frame { atlas, regions, speech }, Learned { lexicon, network }) = (frame, learned);
+    // Each step asks memory for what a later one reads.
+    lexicon.expect(terms);
     let fits = atlas.language_fits(terms);
     let rows = lexicon.look_up(terms);
+    rows.iter().flatten().for_each(|&row| network.expect(row));
     let scores = network.area_scores(&lexicon.bag(terms, &rows))?;
     let languages = speech.log_ratios(&fits, regions);
     let voices = Voices::new(terms.length().min(LONGEST), scores, languages, speech.novelty(&fits), regions);
@@ -80,13 +83,16 @@ impl Hearing<'_> {
     }
 
     fn peak_clues(&self, mut found: impl FnMut(&Clue, Basis)) {
-        let with_peaks = self.rows.iter().enumerate().filter_map(|(at, row)| {
-            let row = (*row)?;
-            Some((at, row, self.lexicon.rows[row as usize].potency)).filter(|&(.., potency)| potency > 0)
-        });
-        let mut terms: Vec<_> = with_peaks.collect();
-        keep_best(&mut terms, 2 * MOST_PEAKS, |&(.., potency)| potency.into());
+        let (mut terms, mut count) = (vec![(0, 0, 0); self.rows.len()], 0);
+        for (at, row) in self.rows.iter().enumerate() {
+            let Some(row) = *row else { continue };
+            // Whether a term has peaks cannot be guessed, so this does not branch on it.
+            terms[count] = (at, row, self.lexicon.rows[row as usize].potency);
+            count += usize::from(terms[count].2 > 0);
+        }
+        terms.truncate(count);
         terms.iter().for_each(|&(_, row, _)| prefetch(self.lexicon.peaks(row)));
+        keep_best(&mut terms, 2 * MOST_PEAKS, |&(.., potency)| potency.into());
         let mut peaks = Vec::with_capacity(3 * terms.len());
         for (at, row, _) in terms {
             let promise =

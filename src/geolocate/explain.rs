@@ -53,7 +53,8 @@ impl<'a> Grounds<'a> {
         regions: &'a Regions,
         gazetteer: &'a Gazetteer,
     ) -> Self {
-        let (mut boosts, mut local_boost, mut by_source) = (Vec::new(), 0.0, [0.0; Source::ALL.len()]);
+        let (mut boosts, mut local_boost, mut by_source) =
+            (Vec::with_capacity(32), 0.0, [0.0; Source::ALL.len()]);
         if let Some(region) = region {
             for weighed in user.pulls.iter().chain(ties) {
                 let (boost, local) = weighed.pull.boost_at(region, regions);
@@ -68,8 +69,7 @@ impl<'a> Grounds<'a> {
                     .zip(&regions.areas)
                     .map(|(&score, area)| quick_exp(score) * area.prior)
                     .sum();
-                by_source[Source::Text as usize] +=
-                    scores[usize::from(regions.cell(region).area)] - anywhere.ln();
+                by_source[Source::Text as usize] += scores[regions.area(region)] - anywhere.ln();
             }
         }
         by_source[Source::Geotag as usize] = f32::from(user.geotags.is_some());

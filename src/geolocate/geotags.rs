@@ -40,8 +40,7 @@ impl Geotags {
                 located.country.and_then(|_| located.city.or_else(|| gazetteer.nearest_major_city(point)));
             let Some(city) = city else { continue };
             let at_home = f32::from(point.km_to(home) <= SAME_PLACE_KM);
-            let levels = |located: Located| (located.city, located.admin2, located.admin1, located.country);
-            match stays.iter_mut().find(|(stay, _)| levels(stay.located) == levels(located)) {
+            match stays.iter_mut().find(|(stay, _)| stay.located == located) {
                 Some((stay, visits)) => {
                     (stay.probability, *visits) = (stay.probability + 1.0, *visits + at_home)
                 }

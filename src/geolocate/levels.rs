@@ -1,8 +1,11 @@
 //! Turns a belief over regions into the probabilities of countries, admin1s, counties and cities.
 
+use smallvec::SmallVec;
+
 use super::Shares;
 use super::assess::Weighed;
 use super::belief::Belief;
+use super::gate::Pull;
 use super::geotags::Geotags;
 use super::regions::{Record, Regions};
 use crate::gazetteer::{Gazetteer, Place, PlaceId};
@@ -24,17 +27,15 @@ pub(super) fn usual_share(place: &Place, region: &Record) -> f32 {
 
 /// The places in a region that clues name, each with the odds that the user is in that very place.
 pub(super) fn named_in(region: u16, pulls: &[Weighed]) -> Vec<Reading> {
-    let mut named = Vec::new();
-    for Weighed { pull, .. } in pulls {
-        if let Some(place) = pull.target.place
-            && pull.target.region == region
-            && pull.own_place >= LEAST_OWN_PLACE
-        {
-            named.push(Reading { place, probability: pull.own_place });
-        }
-    }
+    let there = pulls.iter().filter(|weighed| weighed.pull.target.region == region);
+    let mut named = there.filter_map(|weighed| named_by(&weighed.pull)).collect();
     merge(&mut named);
     named
+}
+
+fn named_by(pull: &Pull) -> Option<Reading> {
+    let place = pull.target.place.filter(|_| pull.own_place >= LEAST_OWN_PLACE)?;
+    Some(Reading { place, probability: pull.own_place })
 }
 
 /// A county or city is listed only where something names it, so nobody is pushed down to one.
@@ -45,15 +46,18 @@ pub(super) fn shares(
     regions: &Regions,
     gazetteer: &Gazetteer,
 ) -> Shares {
-    let mut shares = Shares::default();
+    let mut shares = Shares { admin1: Vec::with_capacity(64), ..Shares::default() };
     let kept = 1.0 - geotags.map_or(0.0, Geotags::weight);
     for (zone, &probability) in regions.countries.iter().zip(&belief.by_country) {
         if probability >= LEAST_COUNTRY {
             add(&mut shares.country, zone.place, kept * probability);
         }
     }
+    let naming: SmallVec<[u16; 32]> =
+        pulls.iter().filter(|it| named_by(&it.pull).is_some()).map(|it| it.pull.target.region).collect();
     for (region, probability) in belief.above(LEAST_REGION) {
-        let (record, named) = (regions.record(region), named_in(region, pulls));
+        let named = if naming.contains(&region) { named_in(region, pulls) } else { Vec::new() };
+        let record = regions.record(region);
         let unit = kept * probability / (1.0 + named.iter().map(|reading| reading.probability).sum::<f32>());
         let mut unnamed = unit;
         for Reading { place: id, probability: odds } in named {
@@ -89,7 +93,11 @@ pub(super) fn shares(
 }
 
 fn add(level: &mut Vec<Reading>, place: Option<PlaceId>, probability: f32) {
-    level.extend(place.map(|place| Reading { place, probability }));
+    match (level.last_mut(), place) {
+        // An admin1's regions come one after another.
+        (Some(last), Some(place)) if last.place == place => last.probability += probability,
+        _ => level.extend(place.map(|place| Reading { place, probability })),
+    }
 }
 
 /// Adds up each place's entries, and puts the likeliest first.

@@ -87,9 +87,12 @@ impl Lexicon {
         Self { index, rows: counts.iter().map(row).collect(), peaks: Vec::new(), buckets, users }
     }
 
+    pub fn expect(&self, terms: &Terms) {
+        terms.terms.iter().for_each(|term| self.index.expect(term.key));
+    }
+
     /// The row of each term.
     pub fn look_up(&self, terms: &Terms) -> Vec<Option<u32>> {
-        terms.terms.iter().for_each(|term| self.index.expect(term.key));
         let rows: Vec<_> = terms.terms.iter().map(|term| self.index.get(term.key)).collect();
         rows.iter().for_each(|row| prefetch(&self.rows[row.unwrap_or(0) as usize..]));
         rows
@@ -105,7 +108,7 @@ impl Lexicon {
         let mut bag = Vec::with_capacity(rows.len() + 12 * MOST_SPELT_WORDS);
         let (unknown_rarity, mut squares, mut spelt) = (rarity(1, self.users), 0.0, 0);
         for (term, &row) in terms.terms.iter().zip(rows) {
-            let repeats = if term.posts == 1 { 1.0 } else { (term.posts as f32).sqrt().min(4.0) };
+            let repeats = (term.posts as f32).sqrt().min(4.0);
             let weight = repeats * row.map_or(unknown_rarity, |row| self.rows[row as usize].rarity);
             squares += weight * weight;
             match row {

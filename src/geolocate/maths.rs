@@ -1,7 +1,7 @@
 //! Small numerical functions.
 
 /// `exp` to four digits, in a form that compiles to vector instructions. It bottoms out at e^-60.
-#[inline]
+#[inline(always)]
 pub(super) fn quick_exp(x: f32) -> f32 {
     const ROUNDER: f32 = 12_582_912.0;
     let twos = if x > -60.0 { x } else { -60.0 } * std::f32::consts::LOG2_E;
@@ -21,7 +21,7 @@ pub(super) fn quick_ln(x: f32) -> f32 {
 }
 
 /// Folds eight lanes at once, which a plain fold over floats may not do.
-#[inline]
+#[inline(always)]
 fn fold_lanes(values: &[f32], start: f32, join: impl Fn(f32, f32) -> f32) -> f32 {
     let (chunks, rest) = values.as_chunks::<8>();
     let lanes =
@@ -29,14 +29,21 @@ fn fold_lanes(values: &[f32], start: f32, join: impl Fn(f32, f32) -> f32) -> f32
     lanes.iter().chain(rest).fold(start, |folded, &value| join(folded, value))
 }
 
+#[inline(always)]
 pub(super) fn largest(values: &[f32]) -> f32 {
     fold_lanes(values, f32::MIN, |most, value| if value > most { value } else { most })
 }
 
+#[inline(always)]
+pub(super) fn sum(values: &[f32]) -> f32 {
+    fold_lanes(values, 0.0, |sum, value| sum + value)
+}
+
+#[multiversion::multiversion(targets("x86_64+avx2"))]
 pub(super) fn softmax(scores: &mut [f32]) {
     let most = largest(scores);
     scores.iter_mut().for_each(|score| *score = quick_exp(*score - most));
-    let scale = 1.0 / fold_lanes(scores, 0.0, |sum, value| sum + value);
+    let scale = 1.0 / sum(scores);
     scores.iter_mut().for_each(|score| *score *= scale);
 }
 

@@ -23,6 +23,7 @@ mod seen;
 mod spread;
 mod table;
 mod terms;
+mod torch;
 pub mod train;
 mod verdict;
 mod voices;

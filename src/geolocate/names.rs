@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::atlas::ZIPF_STEP;
@@ -13,6 +12,7 @@ use super::regions::{NONE, Target};
 use super::terms::{Term, Use};
 use crate::gazetteer::{Kind, PlaceId};
 use crate::kb::{KnowledgeBase, NameId, Neighbourhood, Origin};
+use crate::memory::prefetch;
 use crate::stored::StoredError;
 
 /// Further senses count only where the name beside them agrees, as in "Paris, Texas".
@@ -77,7 +77,12 @@ struct Candidate {
 
 impl Hearing<'_> {
     pub(super) fn name_clues(&self, mut found: impl FnMut(&Clue, Basis)) -> Result<(), StoredError> {
-        let mut candidates = Vec::new();
+        for term in self.terms.terms.iter().filter(|term| term.uses != 0) {
+            let senses = self.atlas.senses(term.entry).iter().take(MOST_SENSES);
+            senses.for_each(|sense| self.regions.expect(PlaceId(sense.place), self.knowledge.gazetteer));
+            term.entity.zip(self.knowledge.kb).inspect(|&(name, kb)| prefetch(kb.senses(name)));
+        }
+        let mut candidates = Vec::with_capacity(4 * MOST_NAMES);
         for (at, term) in self.terms.terms.iter().enumerate() {
             if term.uses != 0 && self.knowledge.uses_place_names {
                 self.add_places(at, term, &mut candidates);
@@ -95,20 +100,18 @@ impl Hearing<'_> {
             keep_best(&mut candidates, MOST_NAMES, |candidate| candidate.promise);
             candidates.sort_by_key(|candidate| candidate.term);
         }
-        let mut by_admin1: FxHashMap<(u16, u16), f32> = FxHashMap::default();
         let zone = |candidate: &Candidate| (candidate.target.country, candidate.target.admin1);
         let weight = |candidate: &Candidate| candidate.share * (1.0 - candidate.zipf / 6.0).max(0.0);
-        for candidate in &candidates {
-            *by_admin1.entry(zone(candidate)).or_default() += weight(candidate);
-        }
         let all: f32 = candidates.iter().map(weight).sum();
         for senses in candidates.chunk_by(|a, b| a.term == b.term) {
             for candidate in senses {
                 let twins = senses.iter().filter(|other| zone(other) == zone(candidate));
                 let own: f32 = twins.clone().map(weight).sum();
+                let in_zone: f32 =
+                    candidates.iter().filter(|other| zone(other) == zone(candidate)).map(weight).sum();
                 let company = [
-                    quick_ln(1.0 + (by_admin1[&zone(candidate)] - own).max(0.0)),
-                    quick_ln(1.0 + (all - by_admin1[&zone(candidate)]).max(0.0)).min(3.0) / 2.0,
+                    quick_ln(1.0 + (in_zone - own).max(0.0)),
+                    quick_ln(1.0 + (all - in_zone).max(0.0)).min(3.0) / 2.0,
                     (twins.count() - 1).min(2) as f32,
                     f32::from(senses.iter().any(|other| other.agrees[0])),
                 ];

@@ -1,10 +1,11 @@
 //! The TorchScript network, which scores areas from a bag of terms.
 
-use anyhow::Context;
 use half::f16;
 use tch::{CModule, Kind, Tensor};
 
 use super::table::{read_rows, write_rows};
+use super::torch::{self, keep_to_one_thread};
+use crate::memory::prefetch;
 use crate::stored::{Reader, StoredError, Writer};
 
 /// A row's largest weight is stored as this many steps. More would only make the file bigger.
@@ -37,6 +38,10 @@ impl Network {
         Ok(Self { module, steps, areas })
     }
 
+    pub fn expect(&self, row: u32) {
+        prefetch(&self.steps[row as usize]);
+    }
+
     pub fn area_scores(&self, bag: &[(u32, f32)]) -> anyhow::Result<Vec<f32>> {
         let mut scores = vec![0.0; self.areas];
         if bag.is_empty() {
@@ -51,11 +56,8 @@ impl Network {
     }
 
     pub fn write(&self, file: &mut Writer) -> anyhow::Result<()> {
-        // tch saves only by path, and the file's name goes into the archive.
-        let folder = tempfile::tempdir().context("cannot make a temporary folder")?;
-        let path = folder.path().join("network.pt");
-        self.module.save(&path)?;
-        file.array("network.pt", &std::fs::read(&path)?).json("network areas", &self.areas);
+        file.array("network.pt", &torch::saved(&self.module, "network.pt")?)
+            .json("network areas", &self.areas);
         write_rows(file, "network steps", &Vec::from_iter(self.steps.iter().copied().map(f16::from_f32)));
         Ok(())
     }
@@ -68,13 +70,4 @@ impl Network {
             areas: file.json("network areas")?,
         })
     }
-}
-
-/// Callers already run one user a core. Both settings belong to the calling thread.
-pub(super) fn keep_to_one_thread() {
-    thread_local!(static SETTLED: () = {
-        tch::set_num_threads(1);
-        tch::jit::set_graph_executor_optimize(false);
-    });
-    SETTLED.with(|()| ());
 }

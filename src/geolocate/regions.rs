@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::gazetteer::{Gazetteer, Kind, PlaceId};
 use crate::geo::{EARTH_RADIUS_KM, NEAR_KM, Point, PointIndex, Unit};
+use crate::memory::prefetch;
 
 /// The index of no region or zone.
 pub(super) const NONE: u16 = u16::MAX;
@@ -41,9 +42,7 @@ pub(super) struct Record {
 #[derive(Clone, Copy)]
 pub(super) struct Cell {
     pub unit: Unit,
-    pub log_prior: f32,
     pub spread_km: f32,
-    pub area: u16,
     pub admin1: u16,
     pub country: u16,
 }
@@ -65,7 +64,7 @@ pub(super) struct Zone {
     /// `None` if the gazetteer in use lacks it.
     pub place: Option<PlaceId>,
     pub prior: f32,
-    /// From its first region to its last. A country's regions are listed together.
+    /// From its first region to its last. They are listed together.
     pub regions: std::ops::Range<usize>,
 }
 
@@ -102,11 +101,14 @@ pub(super) struct Target {
 pub(super) struct Regions {
     pub records: Vec<Record>,
     pub cells: Vec<Cell>,
+    /// By region, apart from the cells since every belief reads them in full.
+    pub log_priors: Vec<f32>,
+    pub area_of: Vec<u16>,
     pub areas: Vec<Area>,
     pub admin1s: Vec<Zone>,
     pub countries: Vec<Zone>,
-    /// Countries and admin1s by GeoNames id.
-    zones: FxHashMap<u32, u16>,
+    /// The numbers of the countries and admin1s.
+    zones: FxHashMap<PlaceId, u16>,
     index: PointIndex<u16>,
     surroundings: Vec<OnceLock<Surroundings>>,
     /// By `PlaceId`, filled as places are asked for.
@@ -115,7 +117,8 @@ pub(super) struct Regions {
 
 impl Regions {
     pub fn new(records: Vec<Record>, gazetteer: &Gazetteer) -> Self {
-        let (mut zones, mut admin1s, mut countries) = (FxHashMap::default(), Vec::new(), Vec::new());
+        let (mut zones, mut admin1s, mut countries) =
+            (FxHashMap::<u32, u16>::default(), Vec::new(), Vec::new());
         let mut join = |list: &mut Vec<Zone>, geonames_id: u32, prior: f32, at: usize| {
             let zone = *zones.entry(geonames_id).or_insert_with(|| {
                 list.push(Zone { place: gazetteer.by_geonames_id(geonames_id), prior: 0.0, regions: at..at });
@@ -133,19 +136,22 @@ impl Regions {
             areas[area] = Area { country, prior: areas[area].prior + record.prior };
             Cell {
                 unit: record.point.unit(),
-                log_prior: record.prior.ln(),
                 spread_km: record.spread_km,
-                area: record.area,
                 admin1: record.admin1.map_or(NONE, |id| join(&mut admin1s, id, record.prior, at)),
                 country,
             }
         };
         Self {
             cells: records.iter().enumerate().map(cell).collect(),
+            log_priors: records.iter().map(|record| record.prior.ln()).collect(),
+            area_of: records.iter().map(|record| record.area).collect(),
             areas,
             admin1s,
             countries,
-            zones,
+            zones: zones
+                .into_iter()
+                .filter_map(|(id, zone)| Some((gazetteer.by_geonames_id(id)?, zone)))
+                .collect(),
             index: PointIndex::new(records.iter().zip(0..).map(|(record, at)| (record.point, at))),
             surroundings: records.iter().map(|_| OnceLock::new()).collect(),
             region_of: gazetteer.places().map(|_| AtomicU16::new(NOT_YET_SOUGHT)).collect(),
@@ -155,6 +161,10 @@ impl Regions {
 
     pub fn cell(&self, region: u16) -> &Cell {
         &self.cells[usize::from(region)]
+    }
+
+    pub fn area(&self, region: u16) -> usize {
+        self.area_of[usize::from(region)].into()
     }
 
     pub fn record(&self, region: u16) -> &Record {
@@ -170,8 +180,8 @@ impl Regions {
         self.target(gazetteer.city_around(point).or_else(|| gazetteer.nearest_major_city(point))?, gazetteer)
     }
 
-    pub fn country_zone(&self, country: PlaceId, gazetteer: &Gazetteer) -> Option<u16> {
-        self.zones.get(&gazetteer[country].geonames_id).copied()
+    pub fn country_zone(&self, country: PlaceId) -> Option<u16> {
+        self.zones.get(&country).copied()
     }
 
     pub fn region_target(&self, region: u16) -> Target {
@@ -179,9 +189,15 @@ impl Regions {
         Target { place: None, region, admin1: cell.admin1, country: cell.country }
     }
 
+    /// Starts to fetch what [`Regions::target`] will read.
+    pub fn expect(&self, id: PlaceId, gazetteer: &Gazetteer) {
+        gazetteer.expect(id);
+        prefetch(&self.region_of[id.index()]);
+    }
+
     /// `None` for a place in no country that the model covers.
     pub fn target(&self, id: PlaceId, gazetteer: &Gazetteer) -> Option<Target> {
-        let zone = |id: Option<PlaceId>| self.zones.get(&gazetteer[id?].geonames_id).copied();
+        let zone = |id: Option<PlaceId>| self.zones.get(&id?).copied();
         let place = &gazetteer[id];
         let (country, admin1) = (zone(place.country())?, zone(place.admin1()).unwrap_or(NONE));
         let is_zone = place.kind() == Kind::Country || (place.kind() == Kind::Admin1 && admin1 != NONE);
@@ -227,7 +243,7 @@ impl Regions {
                 self.countries[usize::from(country)].prior.ln()
             }
             Target { region: NONE, admin1, .. } => self.admin1s[usize::from(admin1)].prior.ln(),
-            Target { region, .. } => self.cell(region).log_prior,
+            Target { region, .. } => self.log_priors[usize::from(region)],
         }
     }
 }

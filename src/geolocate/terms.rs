@@ -159,7 +159,7 @@ impl Terms {
         };
         SCRATCH.with_borrow_mut(|scratch| {
             let Scratch { cuts, posts: prints, seen, names } = scratch;
-            seen.reset(bytes / 4);
+            seen.reset(bytes / 3);
             prints.clear();
             for (round, some) in posts.chunks(POSTS_AT_ONCE).enumerate() {
                 for later in posts.iter().skip((round + 1) * POSTS_AT_ONCE).take(POSTS_AT_ONCE) {

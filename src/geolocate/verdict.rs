@@ -246,7 +246,7 @@ impl<'a> Judge<'a, '_> {
 
     /// Whether there is more to a country than that many users live there. A word or two must say more.
     fn is_more_than_usual(&self, country: &Reading) -> bool {
-        let Some(zone) = self.regions.country_zone(country.place, self.gazetteer) else { return true };
+        let Some(zone) = self.regions.country_zone(country.place) else { return true };
         let lift = logit(country.probability) - logit(self.regions.countries[usize::from(zone)].prior);
         let has_more = self.user.geotags.is_some() || self.user.profile.is_some() || !self.ties.is_empty();
         let shortfall = if has_more { 0.0 } else { (SHORT_TEXT - self.user.length).max(0.0) };

@@ -4,9 +4,11 @@ use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
 use super::maths::{add_scaled, largest, quick_exp, quick_ln};
-use super::regions::Regions;
+use super::regions::{Area, Regions};
 
 pub(super) const VOICES: usize = 7;
+/// The one voice that tells a country's areas apart.
+const WITHIN: usize = 1;
 /// The lengths of text, as [`Terms::length`](super::terms::Terms::length), that have weights of their own.
 const KNOTS: [f32; 4] = [1.5, 3.0, 4.5, 6.0];
 
@@ -66,8 +68,9 @@ impl Voices {
     ) -> Self {
         let most = largest(&scores);
         let mut country = vec![0.0; regions.countries.len()];
-        for (area, score) in regions.areas.iter().zip(&scores) {
-            country[usize::from(area.country)] += area.prior * quick_exp(score - most);
+        let odds: Vec<f32> = scores.iter().map(|score| quick_exp(score - most)).collect();
+        for (area, odds) in regions.areas.iter().zip(odds) {
+            country[usize::from(area.country)] += area.prior * odds;
         }
         let anywhere: f32 = country.iter().sum();
         for (mass, zone) in country.iter_mut().zip(&regions.countries) {
@@ -95,21 +98,24 @@ impl Voices {
         regions: &'a Regions,
         speech: &'a Speech,
     ) -> impl Iterator<Item = [f32; VOICES]> + 'a {
-        regions.areas.iter().zip(&self.within).map(|(area, &within)| {
-            let at = usize::from(area.country);
-            // The network cannot be believed about a country or a language that it never saw.
-            let (language, unseen) = (self.language[at], speech.unseen[at]);
-            let network = self.country[at].max(LEAST_UNSEEN_LIFT / unseen);
-            [
-                network,
-                within,
-                language,
-                language * unseen,
-                network * unseen,
-                language * self.novelty,
-                network * self.novelty,
-            ]
-        })
+        let said = |(area, &within): (&Area, &f32)| self.of_area(area.country.into(), within, speech);
+        regions.areas.iter().zip(&self.within).map(said)
+    }
+
+    #[inline(always)]
+    fn of_area(&self, country: usize, within: f32, speech: &Speech) -> [f32; VOICES] {
+        // The network cannot be believed about a country or a language that it never saw.
+        let (language, unseen) = (self.language[country], speech.unseen[country]);
+        let network = self.country[country].max(LEAST_UNSEEN_LIFT / unseen);
+        [
+            network,
+            within,
+            language,
+            language * unseen,
+            network * unseen,
+            language * self.novelty,
+            network * self.novelty,
+        ]
     }
 }
 
@@ -132,8 +138,13 @@ impl Blend {
         for (part, knot) in Self::parts(voices.length).into_iter().zip(&self.0) {
             add_scaled(&mut weights, part, knot);
         }
+        let of_country = |country: usize| -> f32 {
+            let said = voices.of_area(country, 0.0, speech);
+            (0..VOICES).map(|voice| said[voice] * weights[voice]).sum()
+        };
+        let by_country: Vec<f32> = (0..voices.country.len()).map(of_country).collect();
         let score =
-            |said: [f32; VOICES]| said.iter().zip(weights).map(|(voice, weight)| voice * weight).sum();
-        voices.by_area(regions, speech).map(score).collect()
+            |(area, within): (&Area, &f32)| by_country[usize::from(area.country)] + within * weights[WITHIN];
+        regions.areas.iter().zip(&voices.within).map(score).collect()
     }
 }

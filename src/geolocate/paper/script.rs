@@ -4,7 +4,7 @@ use anyhow::Result;
 use tch::{CModule, Kind, Tensor};
 
 use super::equations::{Matrix, Weights};
-use crate::geolocate::network::keep_to_one_thread;
+use crate::geolocate::torch::{self, keep_to_one_thread};
 
 /// One user. Weights are counts over equation 4's n + m.
 #[derive(Default)]
@@ -78,11 +78,7 @@ impl Script {
             let probabilities = scores.sum_dim_intlist(0, true, Kind::Float).softmax(1, Kind::Float);
             vec![Tensor::cat(&[probabilities, scores], 0)]
         })?;
-        // tch saves only by path, and the file's name goes into the archive.
-        let folder = tempfile::tempdir()?;
-        let path = folder.path().join("miyazaki.pt");
-        module.save(&path)?;
-        Ok(std::fs::read(path)?)
+        torch::saved(&module, "miyazaki.pt")
     }
 
     pub fn load(mut bytes: &[u8]) -> Result<Self> {

@@ -109,8 +109,8 @@ pub(super) fn own_evidence(
             let case = Case { area_scores: &scores, settled: &[], clues: &clues, truth: lesson.pupil.truth };
             let errors = case.teach(weights, gradient, regions, gazetteer);
             let mut by_area = vec![0.0; scores.len()];
-            for (cell, error) in regions.cells.iter().zip(errors).filter(|_| !scores.is_empty()) {
-                by_area[usize::from(cell.area)] += error;
+            for (&area, error) in regions.area_of.iter().zip(errors).filter(|_| !scores.is_empty()) {
+                by_area[usize::from(area)] += error;
             }
             let mut by_voice = [0.0; VOICES];
             for (said, error) in lesson.voices.by_area(regions, speech).zip(by_area) {

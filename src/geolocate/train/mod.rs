@@ -109,9 +109,8 @@ pub fn train(
     stage("regions and names");
     let count = options.regions.map_or((users / 8).clamp(32, 3000), |count| count as usize);
     let regions = regions::draw(&mut located, count, options.everywhere, gazetteer);
-    let is_covered = |place| {
-        gazetteer[place].country().is_some_and(|country| regions.country_zone(country, gazetteer).is_some())
-    };
+    let is_covered =
+        |place| gazetteer[place].country().is_some_and(|country| regions.country_zone(country).is_some());
     let (atlas, first) = match start {
         Start::WordFrequencies(path) => {
             (atlas::compile(path, gazetteer)?.narrowed(is_covered), fit::untrained(&mut random))

@@ -6,8 +6,9 @@ use super::Role;
 use super::pupils::Pupil;
 use crate::geolocate::lexicon::Lexicon;
 use crate::geolocate::maths::{add_scaled, softmax};
-use crate::geolocate::network::{Network, keep_to_one_thread};
+use crate::geolocate::network::Network;
 use crate::geolocate::regions::{NONE, Regions};
+use crate::geolocate::torch::keep_to_one_thread;
 
 const WIDTH: usize = 48;
 const EPOCHS: usize = 4;
@@ -133,7 +134,7 @@ impl Learner<'_> {
             let mass: f32 = inside().map(|(at, _)| errors[at]).sum();
             inside().for_each(|(at, _)| errors[at] -= errors[at] / mass);
         } else {
-            errors[usize::from(self.regions.cell(pupil.truth.region).area)] -= 1.0;
+            errors[self.regions.area(pupil.truth.region)] -= 1.0;
         }
         let (mut back, head_rate) = ([0.0; WIDTH], rate * HEAD_RATE);
         for (row, &error) in self.head.iter_mut().zip(&errors).filter(|(_, error)| error.abs() > 1e-4) {
@@ -151,7 +152,7 @@ fn area_shares<'a>(pupils: impl Iterator<Item = (&'a Pupil<'a>, f32)>, regions: 
     for (pupil, weight) in pupils {
         match pupil.truth.region {
             NONE => unplaced[usize::from(pupil.truth.country)] += weight,
-            region => shares[usize::from(regions.cell(region).area)] += weight,
+            region => shares[regions.area(region)] += weight,
         }
     }
     for (share, area) in shares.iter_mut().zip(&regions.areas) {
@@ -169,7 +170,7 @@ fn geographic_head(shares: &[f32], regions: &Regions) -> anyhow::Result<Vec<Vect
     let count = regions.areas.len();
     let mut centres = vec![[0.0; 3]; count];
     for (cell, record) in regions.cells.iter().zip(&regions.records) {
-        add_scaled(&mut centres[usize::from(cell.area)], record.prior, &cell.unit.0);
+        add_scaled(&mut centres[usize::from(record.area)], record.prior, &cell.unit.0);
     }
     let centres: Vec<_> = centres.into_iter().map(|sum| crate::geo::Unit(sum).point().unit()).collect();
     let likeness = |pair: usize| {

@@ -62,7 +62,7 @@ pub(super) fn enrol<'a>(
                 place: None,
                 region: NONE,
                 admin1: NONE,
-                country: regions.country_zone(resident.country, gazetteer)?,
+                country: regions.country_zone(resident.country)?,
             },
         };
         let mut terms = Terms::read(&resident.example.user.posts, &frame.atlas, knowledge.kb);

@@ -19,8 +19,7 @@ pub(super) fn estimate(pupils: &[Pupil], frame: &Frame, gazetteer: &Gazetteer) -
     let (languages, countries) = (&frame.atlas.languages, frame.regions.countries.len());
     let mut listed = vec![vec![1e-7; languages.len()]; countries];
     for country in gazetteer.countries() {
-        let Some(zone) = frame.regions.country_zone(crate::gazetteer::PlaceId(country.place), gazetteer)
-        else {
+        let Some(zone) = frame.regions.country_zone(crate::gazetteer::PlaceId(country.place)) else {
             continue;
         };
         let shares = &mut listed[usize::from(zone)];

@@ -7,6 +7,7 @@
 use multiversion::multiversion;
 
 use crate::memory::prefetch;
+use crate::scan::at_least;
 
 /// One bit short of a byte: the file is an eighth smaller, and a cosine moves by about 0.001.
 const ROW_PEAK: f32 = 63.0;
@@ -15,6 +16,8 @@ const QUERY_PEAK: f32 = 127.0;
 const PLANES: usize = 3;
 /// A cosine estimated from signs has a standard error of 0.76 / sqrt(width). This is four of them.
 const MARGIN: f32 = 4.0 * 0.76;
+/// How many rows are scanned before the bar is raised.
+const ROWS_A_BAR: usize = 256;
 /// How many rows ahead of the one being multiplied are asked for from memory.
 const ROWS_AHEAD: usize = 4;
 
@@ -77,18 +80,18 @@ impl Table {
 impl Query<'_> {
     /// The `count` nearest of the allowed rows with their cosines, nearest first. Of equals, the earlier leads.
     pub fn nearest(&self, count: usize, allowed: impl Fn(usize) -> bool) -> Vec<(usize, f32)> {
-        let ceilings = || self.ceilings.iter().copied().enumerate();
         // The most promising rows set a bar at once, which leaves few others a chance.
         let mut promising = Best::new(count);
-        for (row, ceiling) in ceilings() {
-            if ceiling > promising.to_beat && allowed(row) {
-                promising.offer(row, ceiling);
+        for (first, ceilings) in (0..).step_by(ROWS_A_BAR).zip(self.ceilings.chunks(ROWS_A_BAR)) {
+            for (at, ceiling) in at_least(ceilings, promising.to_beat).filter(|&(at, _)| allowed(first + at))
+            {
+                promising.offer(first + at, ceiling);
             }
         }
         promising.rows.iter().for_each(|&(row, _)| self.expect(row));
         let bar =
             promising.rows.iter().map(|&(row, ceiling)| self.cosine(row).min(ceiling)).fold(1.0, f32::min);
-        let rows: Vec<_> = ceilings().filter(|&(row, ceiling)| ceiling >= bar && allowed(row)).collect();
+        let rows: Vec<_> = at_least(&self.ceilings, bar).filter(|&(row, _)| allowed(row)).collect();
         let mut best = Best::new(count);
         for (at, &(row, ceiling)) in rows.iter().enumerate() {
             rows.get(at + ROWS_AHEAD).inspect(|&&(later, _)| self.expect(later));
