@@ -9,7 +9,7 @@ from pathlib import Path
 LEVELS = ["country", "admin1", "city", "161 km"]
 # UserGeo in Python on dev-global, with the unquantised encoder, and how far below it ours may be.
 PYTHON_USERGEO = [77.3, 53.6, 15.8, 48.7]
-SLACK = 1.5
+SLACK = 0.5
 
 
 def score(arguments: argparse.Namespace, method: str, *flags: str) -> dict[str, dict[str, float]]:

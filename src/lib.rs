@@ -1,29 +1,33 @@
-//! Says where social-media users are. `docs/architecture.md` gives the order of these modules.
+//! Says where social-media users are. A module imports only from those below it: see `docs/architecture.md`.
+//!
+//! The binary needs only `cli`. The other public modules are so for the tests.
 
 pub mod cli;
 
-pub mod eval;
-pub mod http;
+mod http;
 
-pub mod batch;
+mod eval;
+
+mod batch;
 
 pub mod engine;
 
-pub mod geolocate;
+mod geolocate;
 
-pub mod link;
+mod link;
+
+pub mod kb;
 
 pub mod gazetteer;
-pub mod kb;
 
 pub mod encoder;
 pub mod posts;
 
 pub mod geo;
-pub mod json;
+mod json;
 mod keyed;
 mod memory;
-pub mod progress;
+mod progress;
 mod scan;
-pub mod stored;
+mod stored;
 pub mod text;

@@ -155,14 +155,6 @@ impl Reader {
         self.checksum
     }
 
-    pub fn about(&self) -> &serde_json::Value {
-        &self.manifest.about
-    }
-
-    pub fn has(&self, section: &str) -> bool {
-        self.manifest.sections.contains_key(section)
-    }
-
     /// The error for contents that make no sense to the caller.
     pub fn refuse(&self, problem: impl ToString) -> StoredError {
         self.format.refuse(&self.path, problem)

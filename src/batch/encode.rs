@@ -36,9 +36,7 @@ impl Format {
         match self {
             Self::Parquet => Piece::Parquet(table),
             Self::Csv | Self::Tsv => {
-                rows.for_each(|row| {
-                    self.row(table.columns().iter().map(|cells| Cell::of(cells, row)), &mut out)
-                });
+                self.rows(&table, &mut out);
                 Piece::Delimited(table.schema(), out)
             }
             Self::Jsonl => {
@@ -64,7 +62,19 @@ impl Format {
         }
     }
 
-    pub(super) fn row<'a>(self, cells: impl Iterator<Item = Cell<'a>>, out: &mut Vec<u8>) {
+    pub(super) fn header(self, schema: &SchemaRef) -> Vec<u8> {
+        let mut header = Vec::new();
+        self.row(schema.fields().iter().map(|field| Cell::Text(field.name().into())), &mut header);
+        header
+    }
+
+    fn rows(self, table: &RecordBatch, out: &mut Vec<u8>) {
+        for row in 0..table.num_rows() {
+            self.row(table.columns().iter().map(|cells| Cell::of(cells, row)), out);
+        }
+    }
+
+    fn row<'a>(self, cells: impl Iterator<Item = Cell<'a>>, out: &mut Vec<u8>) {
         for (at, cell) in cells.enumerate() {
             if at > 0 {
                 out.push(if self == Self::Tsv { b'\t' } else { b',' });
@@ -83,6 +93,13 @@ impl Format {
         }
         out.push(b'\n');
     }
+}
+
+/// A whole table under its header.
+pub fn csv(table: &RecordBatch) -> String {
+    let mut out = Format::Csv.header(table.schema_ref());
+    Format::Csv.rows(table, &mut out);
+    String::from_utf8(out).expect("cells are text")
 }
 
 fn object<'a>(table: &RecordBatch, row: usize, out: &'a mut Vec<u8>) -> Line<'a> {

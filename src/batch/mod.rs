@@ -11,8 +11,8 @@ mod link;
 mod output;
 mod table;
 
-pub use encode::Format;
-pub use geolocate::{Corpus, UserId, place_users, write_users};
+pub use encode::{Format, csv};
+pub use geolocate::{Corpus, place_users, write_users};
 pub use link::link_files;
 pub use output::{Output, OutputOptions, is_closed_pipe};
 pub use table::TableBuilder;

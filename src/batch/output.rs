@@ -13,7 +13,6 @@ use parquet::file::properties::WriterProperties;
 
 use super::destination::Destination;
 use super::encode::{Format, Piece};
-use crate::posts::Cell;
 
 /// A row group is held in memory until it is written.
 const ROW_GROUP_BYTES: usize = 32 << 20;
@@ -85,12 +84,7 @@ impl Output {
             }
             Piece::Delimited(schema, rows) => {
                 if self.fix_columns(&schema)? {
-                    let mut header = Vec::new();
-                    self.format.row(
-                        schema.fields().iter().map(|field| Cell::Text(field.name().into())),
-                        &mut header,
-                    );
-                    self.put(&header)?;
+                    self.put(&self.format.header(&schema))?;
                 }
                 self.put(&rows)
             }

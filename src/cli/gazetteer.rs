@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use crate::gazetteer;
+use crate::progress::say;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -25,7 +26,7 @@ impl Command {
         let Self::Build { files, output } = self;
         let path = output.join(gazetteer::FILE_NAME);
         let places = gazetteer::build(&files, &path)?;
-        eprintln!("Wrote {places} places to {}", path.display());
+        say(format_args!("Wrote {places} places to {}", path.display()));
         Ok(ExitCode::SUCCESS)
     }
 }

@@ -6,6 +6,7 @@ use std::process::ExitCode;
 use crate::engine::Settings;
 use crate::gazetteer::{self, Gazetteer};
 use crate::kb::{self, KnowledgeBase, Summary};
+use crate::progress::say;
 use crate::text::Words;
 
 #[derive(clap::Subcommand)]
@@ -58,15 +59,20 @@ impl Sources {
 
     fn report(&self, Summary { entities, facts, aliases, unused_rows, placeless }: Summary) {
         let path = self.models.join(kb::FILE_NAME);
-        eprintln!("{} has {entities} entities, {facts} facts and {aliases} other names", path.display());
+        say(format_args!(
+            "{} has {entities} entities, {facts} facts and {aliases} other names",
+            path.display()
+        ));
         if unused_rows > 0 {
-            eprintln!("Passed over {unused_rows} rows that link no two entities, such as classes and dates");
+            say(format_args!(
+                "Passed over {unused_rows} rows that link no two entities, such as classes and dates"
+            ));
         }
         if let Some((count, example)) = placeless {
-            eprintln!(
+            say(format_args!(
                 "{count} new entities, such as `{example}`, have something said to be in them but are no known \
                  place and lie in none. Name a place as `Austin, Texas` or `geonames:4671654`"
-            );
+            ));
         }
     }
 }

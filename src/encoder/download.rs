@@ -9,7 +9,7 @@ use std::time::Duration;
 use anyhow::Context;
 use ureq::tls::{RootCerts, TlsConfig};
 
-use crate::progress;
+use crate::progress::{self, say};
 use crate::stored::AtomicFile;
 
 const HUB: &str = "https://huggingface.co";
@@ -24,7 +24,7 @@ pub(super) fn from_hub(id: &str, revision: &str, path: &str) -> anyhow::Result<O
         Err(ureq::Error::StatusCode(404)) => return Ok(None),
         response => response.with_context(failed)?.into_body(),
     };
-    eprintln!("Downloading {path} of {id}, once");
+    say(format_args!("Downloading {path} of {id}, once"));
     let bar = progress::bytes(path, body.content_length().unwrap_or(0));
     let mut bytes = Vec::new();
     bar.wrap_read(body.into_reader()).read_to_end(&mut bytes).with_context(failed)?;

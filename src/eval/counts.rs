@@ -91,7 +91,7 @@ fn total_variation(counts: [impl Iterator<Item = (PlaceId, f64)>; 2]) -> f64 {
 /// The rows that `hereabouts count --include-empty` gives to the places of this level.
 fn table<'a>(gazetteer: &'a Gazetteer, cases: &[Case], level: Level, countries: &[PlaceId]) -> Vec<Row<'a>> {
     let mut counter = Counter::new(gazetteer, level);
-    cases.iter().for_each(|(_, placement)| counter.add_placement(placement));
+    cases.iter().for_each(|(_, placement)| counter.add(placement));
     let mut rows = counter.finish(&TableOptions { min_count: None, empty_in: Some(countries.to_vec()) });
     rows.retain(|row| row.kind == RowKind::Place);
     rows

@@ -115,8 +115,7 @@ pub fn against_geotags(
     for (outcome, cut) in outcomes.iter().zip(&cut) {
         add(&mut scores.at_threshold, cut);
         add(&mut scores.best_guess, outcome);
-        let script = outcome.script.map_or("No letters".into(), |script| format!("{script:?}"));
-        add(scores.by_script.entry(script).or_default(), outcome);
+        add(scores.by_script.entry(outcome.script_name()).or_default(), outcome);
         add(scores.by_country.entry(outcome.true_country.clone()).or_default(), outcome);
         for (level, guess) in
             outcome.levels().into_iter().enumerate().filter_map(|(level, guess)| Some((level, guess?)))
@@ -162,7 +161,7 @@ fn judge(gazetteer: &Gazetteer, text: &str, point: Point, answer: &LinkAnswer) -
 pub fn against_labels(
     engine: &Engine,
     options: &LinkOptions,
-    strings: &[(&str, &str)],
+    strings: &[(String, String)],
 ) -> Result<LabelScores, EngineError> {
     let mut scores = LabelScores {
         threshold: options.threshold(),
@@ -170,7 +169,7 @@ pub fn against_labels(
         by_confidence: Default::default(),
         calibration_error: 0.0,
     };
-    for &(text, label) in strings {
+    for (text, label) in strings {
         let codes: Vec<&str> =
             label.split(|mark: char| !mark.is_alphabetic()).filter(|code| !code.is_empty()).collect();
         let guess = |options: &LinkOptions| {

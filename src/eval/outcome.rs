@@ -33,6 +33,10 @@ pub struct Outcome {
 }
 
 impl Outcome {
+    pub fn script_name(&self) -> String {
+        self.script.map_or("No letters".into(), |script| format!("{script:?}"))
+    }
+
     pub fn levels(&self) -> [Option<Guess>; 4] {
         [self.country, self.admin1, self.city, self.near]
     }

@@ -67,7 +67,8 @@ pub fn build(files: &[PathBuf], output: &Path) -> Result<usize> {
 }
 
 fn read_supplement(path: &Path) -> Result<Supplement> {
-    Ok(serde_json::from_reader(super::dump::decoded(std::fs::File::open(path)?))?)
+    let text = crate::text::decoded(std::fs::File::open(path)?, None);
+    Ok(serde_json::from_reader(std::io::BufReader::new(text))?)
 }
 
 fn countries(drafts: &Drafts) -> Vec<CountryInfo> {

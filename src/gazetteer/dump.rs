@@ -7,6 +7,7 @@ use anyhow::{Context, Result, bail};
 
 use super::{Kind, NameKind, Seat};
 use crate::geo::Point;
+use crate::text::{decoded, unquoted};
 
 /// A row of `allCountries.txt`, `citiesN.txt` or a country's own file.
 pub struct Feature<'a> {
@@ -66,14 +67,8 @@ pub fn read(path: &Path, mut each: impl FnMut(Row)) -> Result<()> {
     Ok(())
 }
 
-pub fn decoded(bytes: impl Read) -> impl BufRead {
-    BufReader::new(
-        encoding_rs_io::DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes),
-    )
-}
-
 fn read_rows(bytes: impl Read, path: &Path, each: &mut impl FnMut(Row)) -> Result<()> {
-    for (at, line) in decoded(bytes).lines().enumerate() {
+    for (at, line) in BufReader::new(decoded(bytes, None)).lines().enumerate() {
         let place = || format!("{}, line {}", path.display(), at + 1);
         let line = line.with_context(|| format!("{}: expected a GeoNames dump in UTF-8", place()))?;
         let fields: Vec<&str> = line.split('\t').map(unquoted).collect();
@@ -84,12 +79,6 @@ fn read_rows(bytes: impl Read, path: &Path, each: &mut impl FnMut(Row)) -> Resul
         }
     }
     Ok(())
-}
-
-/// Spreadsheets quote a field that holds a comma.
-fn unquoted(field: &str) -> &str {
-    let field = field.trim();
-    field.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(field)
 }
 
 fn parse<'a>(fields: &[&'a str]) -> Result<Option<Row<'a>>> {

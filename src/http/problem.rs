@@ -173,8 +173,5 @@ impl IntoResponse for Problem {
 }
 
 fn shortened(text: &str) -> String {
-    match text.char_indices().nth(QUOTED_CHARS) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
-    }
+    crate::text::excerpt(text, QUOTED_CHARS)
 }

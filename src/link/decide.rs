@@ -16,8 +16,9 @@ pub(super) const LEAST_ALTERNATIVE: f32 = 0.02;
 /// The most places that can share a string and each still be an answer.
 const MOST_SHARING: f32 = 4.5;
 
-/// Two countries are a toss-up when each has at least this much of the probability for the same words.
-const TOSS_UP: f32 = 0.42;
+/// Two countries are a toss-up when each has this much of the probability for the same words. Where one has
+/// half, the ranker is right at least as often as the encoder.
+const TOSS_UP: Range<f32> = 0.42..0.5;
 /// The share of a toss-up that goes to the country that the encoder favours.
 const FAVOURED_SHARE: f32 = 0.6;
 
@@ -114,7 +115,7 @@ pub(super) fn lead(choices: &[Choice]) -> Option<&Choice> {
 impl Interpretation {
     /// Two countries that read the same words about equally well, as for "Newcastle".
     pub fn toss_up(&self) -> Option<[PlaceId; 2]> {
-        let mut contenders = self.choices.iter().filter(|choice| choice.probability >= TOSS_UP);
+        let mut contenders = self.choices.iter().filter(|choice| TOSS_UP.contains(&choice.probability));
         let (one, other) = (contenders.next()?, contenders.next()?);
         let countries = [one.country()?, other.country()?];
         (one.cover == other.cover && countries[0] != countries[1]).then_some(countries)
@@ -122,7 +123,7 @@ impl Interpretation {
 
     /// Settles a toss-up for `country`.
     pub fn favour(&mut self, country: PlaceId) {
-        let is_contender = |choice: &Choice| choice.probability >= TOSS_UP;
+        let is_contender = |choice: &Choice| TOSS_UP.contains(&choice.probability);
         let total: f32 =
             self.choices.iter().filter(|choice| is_contender(choice)).map(|choice| choice.probability).sum();
         for choice in self.choices.iter_mut().filter(|choice| is_contender(choice)) {

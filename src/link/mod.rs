@@ -7,4 +7,3 @@ pub mod lexical;
 pub mod train;
 
 pub use answer::{LinkAlternative, LinkAnswer, LinkEvidence, LinkOptions, MatchKind, Method, Reading};
-pub use decide::Interpretation;

@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 
 use super::options::Reading;
 use super::record::{Record, merge};
-use super::{Batch, Input, SavedAnswer, Tally, User};
+use super::{Input, SavedAnswer, Tally, User};
 
 const BUCKET_AUTHORS: usize = 128;
 /// About how many bytes of buckets are handed on at once for each core: few enough to stay in its cache.
@@ -46,24 +46,45 @@ impl Authors {
     /// Reads all of the input, with at most about `memory_bytes` of it in memory.
     pub fn gather(input: &Input, reading: &Reading, memory_bytes: usize) -> anyhow::Result<(Self, Tally)> {
         let mut authors = Self::default();
-        let tally = super::read(input, reading, pack, |packed| {
-            authors.add(packed);
-            if let &Input::Memory { name, max_users, .. } = input {
-                anyhow::ensure!(authors.count <= max_users, "{name} holds more than {max_users} users");
-                anyhow::ensure!(
-                    authors.answers.is_empty(),
-                    "{name} holds answers, not users; `hereabouts count` counts those"
-                );
-            }
-            if authors.bytes_in_memory > memory_bytes {
-                authors
-                    .spill()
-                    .context("cannot set posts aside on disk; point TMPDIR at a folder with room")?;
-            }
-            Ok(())
-        })?;
+        let tally = super::read(
+            input,
+            reading,
+            |batch| pack(batch.records),
+            |packed| {
+                authors.add(packed);
+                if let &Input::Memory { name, max_users, .. } = input {
+                    anyhow::ensure!(authors.count <= max_users, "{name} holds more than {max_users} users");
+                    anyhow::ensure!(
+                        authors.answers.is_empty(),
+                        "{name} holds answers, not users; `hereabouts count` counts those"
+                    );
+                }
+                if authors.bytes_in_memory > memory_bytes {
+                    authors
+                        .spill()
+                        .context("cannot set posts aside on disk; point TMPDIR at a folder with room")?;
+                }
+                Ok(())
+            },
+        )?;
         authors.numbers = FxHashMap::default();
         Ok((authors, tally))
+    }
+
+    pub(super) fn of(records: Vec<Record>) -> anyhow::Result<Self> {
+        let mut authors = Self::default();
+        authors.add(pack(records)?);
+        Ok(authors)
+    }
+
+    /// Every author at once.
+    pub(super) fn users(self, tally: &mut Tally) -> anyhow::Result<Vec<User>> {
+        let mut all = Vec::with_capacity(self.count);
+        self.drain(tally, |users, _| {
+            all.extend(users);
+            Ok(())
+        })?;
+        Ok(all)
     }
 
     pub fn count(&self) -> usize {
@@ -155,10 +176,10 @@ impl Bucket {
     }
 }
 
-fn pack(batch: Batch) -> anyhow::Result<Packed> {
-    let (mut bytes, mut records) = (Vec::new(), Vec::with_capacity(batch.records.len()));
+fn pack(unpacked: Vec<Record>) -> anyhow::Result<Packed> {
+    let (mut bytes, mut records) = (Vec::new(), Vec::with_capacity(unpacked.len()));
     let mut answers = Vec::new();
-    for record in batch.records {
+    for record in unpacked {
         if let Some(answer) = record.answer {
             answers.push((record.user.id, *answer));
             continue;

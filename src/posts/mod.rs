@@ -87,28 +87,25 @@ pub fn read_users_from_bytes(
 }
 
 fn collect_users(input: &Input, reading: &Reading) -> anyhow::Result<(Vec<User>, Tally)> {
-    let mut all = Vec::new();
     let (authors, mut tally) = Authors::gather(input, reading, usize::MAX)?;
-    authors.drain(&mut tally, |users, _| {
-        all.extend(users);
-        Ok(())
-    })?;
-    Ok((all, tally))
+    Ok((authors.users(&mut tally)?, tally))
 }
 
-/// A record, with the values of the further fields that were asked for.
-pub type Annotated = (User, Vec<Option<String>>);
+/// As [`read_users`], for records that have been read.
+pub fn authors_of(records: Vec<Record>, tally: &mut Tally) -> anyhow::Result<Vec<User>> {
+    Authors::of(records)?.users(tally)
+}
 
 /// Every record on its own, with the values of the `extra` fields or columns.
 pub fn read_records(
     files: &[PathBuf],
     options: &InputOptions,
     extra: &[&str],
-) -> anyhow::Result<(Vec<Annotated>, Tally)> {
+) -> anyhow::Result<(Vec<Record>, Tally)> {
     let mut all = Vec::new();
     let reading = Reading { options, want: Want::Labelled, extra };
     let tally = read(&Input::Files(files), &reading, Ok, |batch| {
-        all.extend(batch.records.into_iter().map(|record| (record.user, record.extra)));
+        all.extend(batch.records);
         Ok(())
     })?;
     Ok((all, tally))

@@ -25,8 +25,9 @@ pub struct Record {
     /// Whether the record had none of the wanted fields, not even as `null`.
     #[serde(skip)]
     pub(super) is_bare: bool,
+    /// The values of [`Reading::extra`].
     #[serde(skip)]
-    pub(super) extra: Vec<Option<String>>,
+    pub extra: Vec<Option<String>>,
     #[serde(skip)]
     pub(super) answer: Option<Box<SavedAnswer>>,
 }

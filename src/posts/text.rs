@@ -3,7 +3,6 @@
 use std::io::{self, Read};
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
-use encoding_rs_io::DecodeReaderBytesBuilder;
 
 const READ_BYTES: usize = 256 << 10;
 
@@ -29,10 +28,8 @@ pub struct Text<'a> {
 impl<'a> Text<'a> {
     pub fn new(reader: impl Read + 'a, encoding: Option<&'static Encoding>) -> Self {
         let encoding = encoding.filter(|&encoding| encoding != UTF_8);
-        let mut decoder = DecodeReaderBytesBuilder::new();
-        decoder.encoding(encoding).bom_override(true).utf8_passthru(true).strip_bom(true);
         Self {
-            reader: Box::new(decoder.build(reader)),
+            reader: Box::new(crate::text::decoded(reader, encoding)),
             buffer: Vec::new(),
             start: 0,
             end: 0,

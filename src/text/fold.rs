@@ -1,5 +1,7 @@
 //! Reduces letters to the form that is compared: no case, accents or decorative styles.
 
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
 use icu_normalizer::DecomposingNormalizerBorrowed;
 use icu_properties::CodePointMapData;
 use icu_properties::props::{GeneralCategory, GeneralCategoryGroup};
@@ -24,7 +26,29 @@ pub fn fold_char(character: char, mut emit: impl FnMut(char)) -> bool {
         }
         return belongs;
     }
-    fold_beyond_ascii(character, &mut emit)
+    let Some(known) = KNOWN.get(character as usize) else { return fold_beyond_ascii(character, &mut emit) };
+    match known.load(Relaxed) {
+        SEPARATOR => false,
+        NO_LETTER => true,
+        UNKNOWN => fold_and_remember(character, known, &mut emit),
+        letter => char::from_u32(letter).map(emit).is_some(),
+    }
+}
+
+/// What each character folds to, where that is at most one letter. Decomposing takes many times as long.
+static KNOWN: [AtomicU32; 0x2_0000] = [const { AtomicU32::new(UNKNOWN) }; 0x2_0000];
+const UNKNOWN: u32 = 0;
+const SEPARATOR: u32 = u32::MAX;
+const NO_LETTER: u32 = u32::MAX - 1;
+
+fn fold_and_remember(character: char, known: &AtomicU32, emit: &mut dyn FnMut(char)) -> bool {
+    let mut folded = NO_LETTER;
+    let belongs = fold_beyond_ascii(character, &mut |letter| {
+        folded = if folded == NO_LETTER { letter.into() } else { UNKNOWN };
+        emit(letter);
+    });
+    known.store(if belongs { folded } else { SEPARATOR }, Relaxed);
+    belongs
 }
 
 fn fold_beyond_ascii(character: char, emit: &mut dyn FnMut(char)) -> bool {
@@ -111,7 +135,20 @@ fn plain_spelling(letter: char) -> Option<&'static str> {
 
 #[cfg(test)]
 mod tests {
-    use super::key;
+    use super::*;
+
+    #[test]
+    fn a_remembered_character_folds_as_it_did_at_first() {
+        for character in '\u{80}'..'\u{20100}' {
+            let mut expected = String::new();
+            let belongs = fold_beyond_ascii(character, &mut |letter| expected.push(letter));
+            for _ in 0..2 {
+                let mut folded = String::new();
+                assert_eq!(fold_char(character, |letter| folded.push(letter)), belongs);
+                assert_eq!(folded, expected);
+            }
+        }
+    }
 
     #[test]
     fn styles_case_and_accents_fold_away() {

@@ -180,7 +180,7 @@ fn hubs_are_cut_and_the_cache_keeps_to_its_budget() {
     let budget = 20_000;
     let kb = KnowledgeBase::open_with_cache(&folder.path().join(FILE_NAME), budget).unwrap();
     let around = |name: &str| {
-        let mention = kb.find(&Words::of(name)).next().unwrap();
+        let mention = kb.find(&Words::of(name)).remove(0);
         kb.neighbourhood(kb.senses(mention.name)[0].entity).unwrap()
     };
     for at in 0..2000 {

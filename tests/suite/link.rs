@@ -191,3 +191,13 @@ fn eval_scores_against_geotags_and_against_labels() {
     let scores = score("location\tcountries\nBerlin\tDE,US\nEarth\t\nParis\tUS\n");
     assert_eq!(scores["at_threshold"], json!({"users": 3, "answered": 2, "right": 2}));
 }
+
+#[test]
+fn eval_reads_labelled_strings_from_a_pipe() {
+    let (reader, mut writer) = std::io::pipe().unwrap();
+    std::io::Write::write_all(&mut writer, b"location\tcountries\nBerlin\tDE\nEarth\t\n").unwrap();
+    drop(writer);
+    let output = succeed(hereabouts().args(["eval", "linker", "--json", "-"]).stdin(reader));
+    let scores: Value = serde_json::from_str(&output).unwrap();
+    assert_eq!(scores["at_threshold"], json!({"users": 2, "answered": 1, "right": 2}));
+}

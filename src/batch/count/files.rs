@@ -18,7 +18,7 @@ impl Counter<'_> {
         let mut answered = Answered::default();
         let mut add = |user: &Placement| {
             answered.count(user.place(Level::Country).is_some());
-            self.add_placement(user);
+            self.add(user);
         };
         let bar = progress::steps("Counting", users as u64);
         for start in (0..users).step_by(USERS_AT_ONCE) {

@@ -14,7 +14,7 @@ pub use placement::Placement;
 pub use rows::{Row, RowKind, TableOptions};
 
 use crate::gazetteer::{Gazetteer, Place, PlaceId};
-use crate::geolocate::{Shares, Source, UserAnswer};
+use crate::geolocate::Source;
 
 /// A user counts under the first of these that their answer rests on.
 pub const SOURCES_BY_STRENGTH: [Source; 4] =
@@ -98,11 +98,7 @@ impl<'a> Counter<'a> {
     }
 
     /// Counts one user, who must not have been counted before.
-    pub fn add(&mut self, answer: &UserAnswer, shares: &Shares) {
-        self.add_placement(&Placement::new(self.gazetteer, answer, shares.clone()));
-    }
-
-    pub fn add_placement(&mut self, user: &Placement) {
+    pub fn add(&mut self, user: &Placement) {
         self.users += 1;
         let levels = self.levels_known(user);
         let key = levels.iter().find_map(|&level| user.place(level));

@@ -3,8 +3,6 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use serde::Serialize;
-
 use super::suppress::{self, Leaf};
 use super::{Cell, Counter, Key, Level};
 use crate::gazetteer::{Kind, PlaceId};
@@ -34,11 +32,9 @@ pub enum RowKind {
 }
 
 /// The fields are the table's columns. A count is `None` where it is withheld.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Row<'a> {
-    #[serde(skip)]
     pub kind: RowKind,
-    #[serde(skip)]
     pub place: Option<PlaceId>,
     pub level: &'static str,
     pub country: Option<&'a str>,

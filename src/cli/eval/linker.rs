@@ -37,10 +37,14 @@ impl Command {
         let engine = Engine::load(&self.settings, &Needs::Link(self.method))?;
         let options =
             LinkOptions { method: self.method, threshold: self.threshold, ..LinkOptions::default() };
-        let (users, tally) = posts::read_users(&self.files, &self.input)?;
+        let (records, mut tally) = posts::read_records(&self.files, &self.input, &["countries"])?;
+        let labelled: Vec<(String, String)> = (records.iter())
+            .filter_map(|row| Some((row.user.location.clone()?, row.extra[0].clone().unwrap_or_default())))
+            .collect();
+        let users = posts::authors_of(records, &mut tally)?;
         let pairs = eval::link::profiles_with_homes(&users);
         if pairs.is_empty() {
-            self.score_labels(&engine, &options)?;
+            self.score_labels(&engine, &options, &labelled)?;
         } else {
             let (scores, outcomes) = eval::link::against_geotags(&engine, &options, &pairs)?;
             self.print(&scores)?;
@@ -52,13 +56,12 @@ impl Command {
         Ok(tally.exit_code())
     }
 
-    fn score_labels(&self, engine: &Engine, options: &LinkOptions) -> anyhow::Result<()> {
-        let (rows, _) = posts::read_records(&self.files, &self.input, &["countries"])?;
-        let strings: Vec<(&str, &str)> = (rows.iter())
-            .filter_map(|(row, extra)| {
-                Some((row.location.as_deref()?, extra[0].as_deref().unwrap_or_default()))
-            })
-            .collect();
+    fn score_labels(
+        &self,
+        engine: &Engine,
+        options: &LinkOptions,
+        strings: &[(String, String)],
+    ) -> anyhow::Result<()> {
         ensure!(
             strings.iter().any(|(_, countries)| !countries.is_empty()),
             "no record has a profile string with coordinates, a geotag or `countries`"
@@ -67,7 +70,7 @@ impl Command {
             !self.report.is_wanted(),
             "--report needs users with coordinates, and these have only countries"
         );
-        self.print(&eval::link::against_labels(engine, options, &strings)?)
+        self.print(&eval::link::against_labels(engine, options, strings)?)
     }
 
     fn print(&self, scores: &(impl serde::Serialize + ToString)) -> anyhow::Result<()> {

@@ -3,6 +3,7 @@
 mod counts;
 mod geolocator;
 mod linker;
+mod sitting;
 
 use std::process::ExitCode;
 

@@ -16,7 +16,7 @@ use crate::geolocate::{
 };
 use crate::kb::{self, KnowledgeBase};
 use crate::link::Method;
-use crate::posts::{InputOptions, User, read_records, read_users};
+use crate::posts::{InputOptions, Record, User, read_records, read_users};
 use crate::progress::say;
 
 /// What the extra users count for together, beside all of the main ones.
@@ -138,7 +138,7 @@ impl Command {
             for file in &self.files {
                 let (records, tally) = read_records(std::slice::from_ref(file), &self.input, &[field])?;
                 let mut by_value: BTreeMap<_, Vec<_>> = BTreeMap::new();
-                for (user, mut values) in records {
+                for Record { user, extra: mut values, .. } in records {
                     by_value
                         .entry(values.pop().flatten().unwrap_or_else(|| file_name(file)))
                         .or_default()
@@ -162,7 +162,7 @@ impl Command {
         }
         for file in &self.countries {
             let (records, tally) = read_records(std::slice::from_ref(file), &self.input, &["country"])?;
-            let example = |(user, codes): (User, Vec<Option<String>>)| {
+            let example = |Record { user, extra: codes, .. }| {
                 let country = engine.gazetteer().country_by_code(codes[0].as_ref()?.trim())?;
                 Some(Example { user, label: Label::Country(country), readings: Vec::new() })
             };

@@ -12,7 +12,8 @@ use crate::gazetteer::{self, Gazetteer};
 use crate::geo::Point;
 use crate::link::train::{Alias, Sources, Training};
 use crate::link::{self, centroids, lexical};
-use crate::posts::{self, InputOptions, Tally};
+use crate::posts::{self, InputOptions, Record, Tally};
+use crate::progress::say;
 
 #[derive(clap::Args)]
 pub struct Command {
@@ -73,12 +74,12 @@ impl Command {
             "no user has both a profile string and coordinates"
         );
         if !users.is_empty() {
-            eprintln!(
+            say(format_args!(
                 "{} of {} users have a profile string and coordinates; {}",
                 pairs.len(),
                 users.len(),
                 tally.skipped()
-            );
+            ));
         }
         if self.only != Some(Part::Centroids) {
             self.train_ranker(&pairs, &gazetteer, &mut tally)?;
@@ -86,7 +87,7 @@ impl Command {
         if self.only != Some(Part::Ranker) {
             let encoder = Encoder::load(&self.settings.encoder_source())?;
             centroids::train(pairs, &gazetteer, &encoder, &self.centroids, &self.output)?;
-            eprintln!("Wrote the centroids to {}", self.output.display());
+            say(format_args!("Wrote the centroids to {}", self.output.display()));
         }
         Ok(tally.exit_code())
     }
@@ -111,7 +112,7 @@ impl Command {
             posts = records;
         }
         let country_texts: Vec<(&str, &str)> = (posts.iter())
-            .filter_map(|(user, extra)| Some((extra[0].as_deref()?, user.posts.first()?.text.as_str())))
+            .filter_map(|post| Some((post.extra[0].as_deref()?, post.user.posts.first()?.text.as_str())))
             .collect();
         ensure!(
             self.country_texts.is_none() || !country_texts.is_empty(),
@@ -122,7 +123,7 @@ impl Command {
         let training =
             Training { pairs, country_texts: &country_texts, aliases: &aliases, sources, seed: self.seed };
         link::train::train(training, gazetteer, &path)?;
-        eprintln!("Wrote {}", path.display());
+        say(format_args!("Wrote {}", path.display()));
         Ok(())
     }
 
@@ -146,9 +147,9 @@ impl Command {
         };
         let (rows, tally) = posts::read_records(&[path.to_owned()], &options, &["geonames_id", "level"])?;
         ensure!(tally.bad == 0, "some of {} could not be read", path.display());
-        let alias = |(row, extra): &posts::Annotated| {
+        let alias = |Record { user, extra, .. }: &Record| {
             let [name, geonames_id, level] =
-                [&row.location, &extra[0], &extra[1]].map(|cell| cell.as_deref().unwrap_or_default());
+                [&user.location, &extra[0], &extra[1]].map(|cell| cell.as_deref().unwrap_or_default());
             Alias::new(gazetteer, name, geonames_id, level)
                 .with_context(|| format!("{}: the alias {name:?}", path.display()))
         };

@@ -11,7 +11,6 @@ const EXCERPT_CHARS: usize = 240;
 const MISSING: &str = "–";
 
 pub fn all(threshold: f32, outcomes: &[Outcome], curves: &[Curve]) -> Vec<Section> {
-    let script = |user: &Outcome| user.script.map_or("No letters".into(), |script| format!("{script:?}"));
     let mut sections = vec![
         choosing(threshold, curves),
         calibration(curves),
@@ -28,7 +27,7 @@ pub fn all(threshold: f32, outcomes: &[Outcome], curves: &[Curve]) -> Vec<Sectio
             "By script",
             "Users are grouped by the writing system of most of their letters.",
             ("by-script", "Script"),
-            &Group::by_name(outcomes, script),
+            &Group::by_name(outcomes, Outcome::script_name),
             threshold,
         ),
     ];
@@ -234,10 +233,7 @@ fn mistakes(threshold: f32, outcomes: &[Outcome]) -> Section {
         .collect();
     wrong.sort_by(|a, b| (b.1 * b.2).total_cmp(&(a.1 * a.2)));
     let row = |&(user, confidence, km): &(&Outcome, f32, f32)| {
-        let excerpt = match user.text.char_indices().nth(EXCERPT_CHARS) {
-            Some((end, _)) => format!("{}…", &user.text[..end]),
-            None => user.text.clone(),
-        };
+        let excerpt = crate::text::excerpt(&user.text, EXCERPT_CHARS);
         let places = [&user.guessed_place, &user.true_place].map(String::clone);
         let figures = [format!("{confidence:.2}"), kilometres(Some(km.into()))];
         std::iter::once(excerpt).chain(places).chain(figures).collect()

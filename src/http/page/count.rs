@@ -8,7 +8,8 @@ use axum::extract::{Query, Request, State};
 use serde::{Deserialize, Serialize};
 use tokio::sync::Semaphore;
 
-use crate::batch::count::{Counter, Level, Row, RowKind, TableOptions};
+use crate::batch;
+use crate::batch::count::{Counter, Level, Placement, Row, RowKind, TableOptions};
 use crate::engine::Engine;
 use crate::gazetteer::Gazetteer;
 use crate::geolocate::GeolocateOptions;
@@ -80,7 +81,7 @@ pub async fn count(
         )
         .map_err(|error| Problem::Malformed(format!("{error:#}")))?;
         let rows = table(&engine, &users, &options, || waiting.strong_count() > 0)?;
-        Counts::new(engine.gazetteer(), options.by, &rows, tally).map_err(|_| Problem::Internal)
+        Ok(Counts::new(engine.gazetteer(), options.by, &rows, tally))
     });
     job.result().await.map(Json)
 }
@@ -103,24 +104,22 @@ fn table<'a>(
     let mut counter = Counter::new(engine.gazetteer(), options.by);
     for user in 0..placed.len() {
         let (answer, shares) = placed.answer_with_shares(user);
-        counter.add(&answer, &shares);
+        counter.add(&Placement::new(engine.gazetteer(), &answer, shares));
     }
     Ok(counter.finish(&TableOptions::default()))
 }
 
 impl Counts {
-    fn new(gazetteer: &Gazetteer, level: Level, rows: &[Row], tally: Tally) -> anyhow::Result<Self> {
-        let mut csv = csv::Writer::from_writer(Vec::new());
-        rows.iter().try_for_each(|row| csv.serialize(row))?;
+    fn new(gazetteer: &Gazetteer, level: Level, rows: &[Row], tally: Tally) -> Self {
         let of_kind = |kind| rows.iter().filter(move |row| row.kind == kind);
-        Ok(Self {
+        Self {
             users: rows.iter().filter_map(|row| row.users).sum(),
             unplaced: of_kind(RowKind::Unplaced).filter_map(|row| row.users).sum(),
             places: of_kind(RowKind::Place).filter_map(|row| Place::new(gazetteer, level, row)).collect(),
-            csv: String::from_utf8(csv.into_inner()?)?,
+            csv: batch::csv(&batch::count::table(rows)),
             bad_records: tally.bad,
             problems: tally.problems.into_iter().take(MOST_PROBLEMS).collect(),
-        })
+        }
     }
 }
 

@@ -24,10 +24,7 @@ impl Rows {
     pub fn open(path: &Path) -> Result<Self> {
         let file = File::open(path)?;
         let bar = crate::progress::bytes("Reading", file.metadata()?.len());
-        let mut text = encoding_rs_io::DecodeReaderBytesBuilder::new()
-            .utf8_passthru(true)
-            .strip_bom(true)
-            .build(bar.wrap_read(file));
+        let mut text = crate::text::decoded(bar.wrap_read(file), None);
         let mut opening = Vec::new();
         (&mut text).take(OPENING_BYTES).read_to_end(&mut opening)?;
         let separator = separator(&opening);

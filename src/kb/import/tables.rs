@@ -9,7 +9,7 @@ use super::rows::Rows;
 use crate::gazetteer::{Gazetteer, Kind, PlaceId};
 use crate::geo::Point;
 use crate::kb::Origin;
-use crate::text::key;
+use crate::text::{key, unquoted};
 
 const AIRPORT_REACH_KM: f32 = 50.0;
 /// Nobody writes the code of an airstrip, and most such codes are also words.
@@ -67,11 +67,6 @@ impl Table {
         area_codes.add_to(editor);
         Ok(())
     }
-}
-
-/// Spreadsheets quote a field that holds a comma even between tabs.
-fn unquoted(field: &str) -> &str {
-    field.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(field)
 }
 
 fn add_airport(editor: &mut Editor, fields: &[&str]) -> Result<()> {

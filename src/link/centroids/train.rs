@@ -32,7 +32,7 @@ struct Recipe {
 
 const NAMEGEO: Recipe = Recipe { method: Method::Namegeo, variants: false, pruning: false };
 const USERGEO: Recipe = Recipe { method: Method::Usergeo, ..NAMEGEO };
-const SERVED: [Recipe; 2] = [Recipe { variants: true, ..NAMEGEO }, USERGEO];
+const SERVED: [Recipe; 2] = [Recipe { variants: true, ..NAMEGEO }, Recipe { pruning: true, ..USERGEO }];
 const POSTER: [Recipe; 6] = [
     NAMEGEO,
     Recipe { variants: true, ..NAMEGEO },
