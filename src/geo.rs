@@ -40,7 +40,7 @@ pub struct Unit(pub [f32; 3]);
 
 impl Unit {
     pub fn km_to(self, other: Self) -> f32 {
-        2.0 * EARTH_RADIUS_KM * (self.chord_squared(other).sqrt() / 2.0).min(1.0).asin()
+        km_of_chord(self.chord_squared(other))
     }
 
     /// Rises with distance, so it serves for comparisons.
@@ -53,6 +53,16 @@ impl Unit {
         let [x, y, z] = self.0;
         Point { lat: z.atan2(x.hypot(y)).to_degrees(), lon: y.atan2(x).to_degrees() }
     }
+}
+
+/// The great-circle distance for a [`Unit::chord_squared`].
+pub fn km_of_chord(squared: f32) -> f32 {
+    2.0 * EARTH_RADIUS_KM * (squared.sqrt() / 2.0).min(1.0).asin()
+}
+
+/// The reverse.
+pub fn chord_of_km(km: f32) -> f32 {
+    (2.0 * (km / EARTH_RADIUS_KM / 2.0).sin()).powi(2)
 }
 
 /// The weighted centre of some points, or `None` without any.
@@ -73,21 +83,6 @@ impl<T: Copy> PointIndex<T> {
     pub fn new(items: impl IntoIterator<Item = (Point, T)>) -> Self {
         let items = items.into_iter().map(|(point, item)| GeomWithData::new(point.unit().0, item));
         Self(RTree::bulk_load(items.collect()))
-    }
-
-    /// The nearest item, with its distance in kilometres.
-    pub fn nearest(&self, from: Point) -> Option<(T, f32)> {
-        let from = from.unit();
-        self.0.nearest_neighbor(from.0).map(|found| (found.data, from.km_to(Unit(*found.geom()))))
-    }
-
-    /// The items within some kilometres, with their distances, in no order.
-    pub fn within(&self, from: Point, most_km: f32) -> impl Iterator<Item = (T, f32)> + '_ {
-        // A chord is shorter than its arc, so this reaches a little too far.
-        let (from, chord) = (from.unit(), (most_km + 0.01) / EARTH_RADIUS_KM);
-        let near = self.0.locate_within_distance(from.0, chord * chord);
-        near.map(move |found| (found.data, from.km_to(Unit(*found.geom()))))
-            .filter(move |&(_, km)| km <= most_km)
     }
 
     /// Every item with its distance in kilometres, nearest first.

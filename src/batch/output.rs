@@ -13,9 +13,12 @@ use parquet::file::properties::WriterProperties;
 
 use super::destination::Destination;
 use super::encode::{Format, Piece};
+use crate::engine::EngineError;
 
 /// A row group is held in memory until it is written.
 const ROW_GROUP_BYTES: usize = 32 << 20;
+
+const EXTENSIONS: &str = ".jsonl, .csv, .tsv, .parquet or .geojson, with .gz or .zst if you wish";
 
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(next_help_heading = "Output")]
@@ -49,7 +52,7 @@ impl Output {
         let extension = lower.rsplit('.').find(|part| !["gz", "zst"].contains(part)).unwrap_or_default();
         anyhow::ensure!(
             !["xlsx", "xls", "ods", "bz2", "xz", "zip"].contains(&extension),
-            "cannot write {name}: choose .jsonl, .csv, .tsv, .parquet or .geojson, with .gz or .zst if you wish"
+            EngineError::bad_option("--output", format!("cannot write {name}: choose {EXTENSIONS}"))
         );
         let format = options.format.or(Format::from_str(extension, true).ok()).unwrap_or(default);
         anyhow::ensure!(

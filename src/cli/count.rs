@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
 
 use super::geolocate::Placing;
 use crate::batch::count::{self, Counter, Level, TableOptions};
@@ -34,11 +34,7 @@ impl Command {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let Self { by, include_empty, min_count, placing, output } = self;
         let engine = placing.load_engine()?;
-        let country = |code: &String| {
-            (engine.gazetteer().country_by_code(code.trim())).with_context(|| {
-                format!("--include-empty: `{code}` is not an ISO country code, such as US or GB")
-            })
-        };
+        let country = |code: &String| engine.country("--include-empty", code);
         let empty_in = include_empty.map(|codes| codes.iter().map(country).collect()).transpose()?;
         let mut output = Output::create(&output, Format::Csv)?;
 

@@ -8,7 +8,7 @@ use std::process::ExitCode;
 use anyhow::Context;
 
 use crate::batch::Answered;
-use crate::engine::{Engine, Needs, Settings};
+use crate::engine::{Engine, EngineError, Needs, Settings};
 use crate::posts::{Input, InputOptions, Tally};
 use crate::progress::say;
 use crate::stored::AtomicFile;
@@ -41,7 +41,8 @@ pub struct Files {
 impl Files {
     pub fn load_engine(&self, needs: &Needs) -> anyhow::Result<Engine> {
         if let (Some(since), Some(until)) = (self.options.since, self.options.until) {
-            anyhow::ensure!(since < until, "--since must be before --until, which is itself left out");
+            let problem = "it must be before --until, which is itself left out";
+            anyhow::ensure!(since < until, EngineError::bad_option("--since", problem));
         }
         if let Some(path) = &self.record {
             // Better known before the run than after it.

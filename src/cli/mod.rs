@@ -16,6 +16,11 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
+use crate::engine::EngineError;
+
+/// As clap exits for a flag that it cannot parse.
+const WRONG_FLAG: u8 = 2;
+
 /// Says where social-media users are, from their profile strings and posts
 #[derive(Parser)]
 #[command(version)]
@@ -67,7 +72,11 @@ pub fn run() -> ExitCode {
             return ExitCode::SUCCESS;
         }
         crate::progress::say(format_args!("hereabouts: {error:#}"));
-        ExitCode::FAILURE
+        if matches!(error.downcast_ref(), Some(EngineError::BadOption { .. })) {
+            ExitCode::from(WRONG_FLAG)
+        } else {
+            ExitCode::FAILURE
+        }
     })
 }
 

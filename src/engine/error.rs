@@ -10,12 +10,17 @@ pub enum EngineError {
     Model(#[from] anyhow::Error),
 }
 
+impl EngineError {
+    pub fn bad_option(field: &'static str, problem: impl Into<String>) -> Self {
+        Self::BadOption { field, problem: problem.into() }
+    }
+}
+
 pub(super) fn check_threshold(threshold: Option<f32>) -> Result<(), EngineError> {
     match threshold {
-        Some(value) if !(0.0..=1.0).contains(&value) => Err(EngineError::BadOption {
-            field: "threshold",
-            problem: format!("{value} is not between 0 and 1"),
-        }),
+        Some(value) if !(0.0..=1.0).contains(&value) => {
+            Err(EngineError::bad_option("threshold", format!("{value} is not between 0 and 1")))
+        }
         _ => Ok(()),
     }
 }

@@ -32,7 +32,7 @@ impl Geolocators {
         match needs {
             Needs::Link(_) => return Ok(Self::default()),
             Needs::Geolocate(name) => {
-                anyhow::ensure!(files.contains_key(name), "{}", unknown_model(name, files.keys()));
+                anyhow::ensure!(files.contains_key(name), unknown_model(name, files.keys()));
                 files.retain(|other, _| other == name);
             }
             Needs::Everything => {
@@ -77,9 +77,12 @@ fn model_files(settings: &Settings) -> anyhow::Result<BTreeMap<String, PathBuf>>
     Ok(files)
 }
 
-fn unknown_model<'a>(name: &str, known: impl Iterator<Item = &'a String>) -> String {
+fn unknown_model<'a>(name: &str, known: impl Iterator<Item = &'a String>) -> EngineError {
     let known: Vec<_> = known.map(String::as_str).collect();
-    format!("there is no model called `{name:.60}`, only {}", known.join(", "))
+    EngineError::bad_option(
+        "model",
+        format!("there is no model called `{name:.60}`, only {}", known.join(", ")),
+    )
 }
 
 impl Engine {
@@ -139,11 +142,7 @@ impl Engine {
     pub(super) fn geolocator(&self, options: &GeolocateOptions) -> Result<&Geolocator, EngineError> {
         check_threshold(options.threshold)?;
         let models = &self.geolocators.models;
-        let unknown = || EngineError::BadOption {
-            field: "model",
-            problem: unknown_model(&options.model, models.keys()),
-        };
-        models.get(&options.model).ok_or_else(unknown)
+        models.get(&options.model).ok_or_else(|| unknown_model(&options.model, models.keys()))
     }
 
     pub(super) fn assess(

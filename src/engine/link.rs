@@ -88,10 +88,9 @@ impl Engine {
             };
             return Ok(may_wait.then(link).transpose()?);
         }
-        let linker = lexical.as_ref().ok_or_else(|| EngineError::BadOption {
-            field: "method",
-            problem: format!("{} is not loaded", options.method.name()),
-        })?;
+        let unloaded =
+            || EngineError::bad_option("method", format!("{} is not loaded", options.method.name()));
+        let linker = lexical.as_ref().ok_or_else(unloaded)?;
         let mut interpretation = linker.interpret(&self.gazetteer, location, &countries);
         if let Some(rivals) = interpretation.toss_up().filter(|_| options.method == Method::Auto) {
             let verdict = match verdicts.get(location, rivals) {
@@ -123,12 +122,12 @@ impl Engine {
     }
 
     fn allowed_countries(&self, options: &LinkOptions) -> Result<SmallVec<[PlaceId; 4]>, EngineError> {
-        let country = |code: &String| {
-            self.gazetteer.country_by_code(code.trim()).ok_or_else(|| EngineError::BadOption {
-                field: "countries",
-                problem: format!("`{code}` is not an ISO 3166-1 alpha-2 code, such as US or GB"),
-            })
-        };
-        options.countries.iter().map(country).collect()
+        options.countries.iter().map(|code| self.country("countries", code)).collect()
+    }
+
+    /// The country that the option `field` names.
+    pub fn country(&self, field: &'static str, code: &str) -> Result<PlaceId, EngineError> {
+        let problem = || format!("`{code}` is not an ISO 3166-1 alpha-2 code, such as US or GB");
+        self.gazetteer.country_by_code(code.trim()).ok_or_else(|| EngineError::bad_option(field, problem()))
     }
 }

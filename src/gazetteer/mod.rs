@@ -1,5 +1,6 @@
 //! GeoNames, compiled: places, what contains them, their names, and what lies near a point.
 
+mod bands;
 mod build;
 mod codes;
 mod draft;
@@ -51,7 +52,9 @@ pub struct Gazetteer {
     outlines: outlines::Outlines,
     file: Reader,
     major_cities: OnceLock<PointIndex<PlaceId>>,
+    /// Training walks these by distance, and a geotag needs only those around it.
     settlements: OnceLock<PointIndex<PlaceId>>,
+    bands: OnceLock<bands::Bands>,
 }
 
 impl Gazetteer {
@@ -68,6 +71,7 @@ impl Gazetteer {
             file,
             major_cities: OnceLock::new(),
             settlements: OnceLock::new(),
+            bands: OnceLock::new(),
         })
     }
 

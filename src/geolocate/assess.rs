@@ -4,12 +4,14 @@ use std::ops::Range;
 
 use super::belief::Belief;
 use super::clues::{hear, profile_clues};
+use super::english::spare_profile;
 use super::gate::{Clue, Pull};
 use super::geotags::Geotags;
 use super::maths::largest;
-use super::model::{Model, Weights};
+use super::model::{Frame, Model, Weights};
 use super::regions::Regions;
 use super::terms::Terms;
+use super::voices::Voices;
 use super::{Knowledge, Source};
 use crate::link::Reading;
 use crate::posts::User;
@@ -48,11 +50,22 @@ pub struct Assessment {
 }
 
 impl Assessment {
-    pub(super) fn new(area_scores: &[f32], mut pulls: Vec<Weighed>, length: f32) -> Self {
+    /// `pulls` are those of the text.
+    pub(super) fn new(
+        voices: &Voices,
+        mut pulls: Vec<Weighed>,
+        profile: &[Clue],
+        weights: &Weights,
+        frame: &Frame,
+    ) -> Self {
+        let regions = &frame.regions;
+        let mut area_scores = weights.blend.area_scores(voices, regions, &frame.speech);
+        spare_profile(&mut area_scores, voices.english_fit, &pulls, profile, regions);
+        pulls.extend(profile.iter().map(|clue| Weighed::new(clue, weights, regions)));
         pulls.retain(|weighed| weighed.pull.strength() >= LEAST_PULL);
-        let best = largest(area_scores);
+        let best = largest(&area_scores);
         let areas = area_scores.iter().map(|score| ((score - best) / AREA_STEP + 0.5) as u8).collect();
-        Self { areas, pulls: pulls.into(), length, ..Self::default() }
+        Self { areas, pulls: pulls.into(), length: voices.length, ..Self::default() }
     }
 
     pub(super) fn has_text(&self) -> bool {
@@ -106,10 +119,7 @@ impl Model {
             pulls.push(Weighed { note: start..notes.len() as u32, ..weighed });
         })?;
         let profile = profile_clues(readings, regions, knowledge.gazetteer);
-        pulls.extend(profile.iter().map(|clue| Weighed::new(clue, &self.weights, regions)));
-
-        let area_scores = self.weights.blend.area_scores(&voices, regions, &frame.speech);
-        let assessment = Assessment::new(&area_scores, pulls, voices.length);
+        let assessment = Assessment::new(&voices, pulls, &profile, &self.weights, frame);
         let geotags =
             sources.contains(&Source::Geotag).then(|| Geotags::of(&user.posts, knowledge.gazetteer));
         Ok(Assessment {

@@ -60,7 +60,9 @@ pub(super) fn hear(
     rows.iter().flatten().for_each(|&row| network.expect(row));
     let scores = network.area_scores(&lexicon.bag(terms, &rows))?;
     let languages = speech.log_ratios(&fits, regions);
-    let voices = Voices::new(terms.length().min(LONGEST), scores, languages, speech.novelty(&fits), regions);
+    let english_fit = atlas.languages.iter().position(|code| code == "en").map_or(0.0, |at| fits[at]);
+    let length = terms.length().min(LONGEST);
+    let voices = Voices::new(length, scores, languages, speech.novelty(&fits), english_fit, regions);
     let language = position_of_largest(&fits) as u8;
     let hearing = Hearing { terms, atlas, regions, lexicon, knowledge, rows, language, voices: &voices };
     hearing.name_clues(&mut found)?;

@@ -6,6 +6,7 @@ mod atlas;
 mod belief;
 mod clues;
 mod crowd;
+mod english;
 mod explain;
 mod gate;
 mod geotags;

@@ -56,6 +56,8 @@ pub(super) struct Voices {
     within: Vec<f32>,
     pub language: Vec<f32>,
     novelty: f32,
+    /// From 1 where no language fits better than English, down to 0.
+    pub english_fit: f32,
 }
 
 impl Voices {
@@ -64,6 +66,7 @@ impl Voices {
         mut scores: Vec<f32>,
         language: Vec<f32>,
         novelty: f32,
+        english_fit: f32,
         regions: &Regions,
     ) -> Self {
         let most = largest(&scores);
@@ -81,7 +84,7 @@ impl Voices {
             *score -= level + country[usize::from(area.country)];
         }
         country.iter_mut().for_each(|lift| *lift = quick_ln(quick_exp(*lift) + LEAST_RATIO));
-        Self { length, country, within: scores, language, novelty }
+        Self { length, country, within: scores, language, novelty, english_fit }
     }
 
     /// Roughly the log of the probability of a country, before any clue is weighed.

@@ -89,18 +89,27 @@ impl Choice {
         let within = self.levels[CITY].or(self.levels[ADMIN2]);
         [self.levels[COUNTRY], self.levels[ADMIN1].or(within), within]
     }
+
+    /// The first steps of that path as one number, which compares without branching.
+    fn path_to(&self, steps: usize) -> u128 {
+        let path = self.path().map(|place| u128::from(place.unwrap_or(PlaceId::NONE).0));
+        (path[0] | path[1] << 32 | path[2] << 64) & !(u128::MAX << (32 * steps))
+    }
 }
 
 /// The likeliest city of the likeliest division of the likeliest country, as far as any is named.
 pub(super) fn lead(choices: &[Choice]) -> Option<&Choice> {
+    if let [only] = choices {
+        return only.country().and(Some(only));
+    }
     let mut lead: Option<&Choice> = None;
     for depth in 0..3 {
         let is_in_play = |choice: &&Choice| {
             choice.path()[depth].is_some()
-                && lead.is_none_or(|lead| lead.path()[..depth] == choice.path()[..depth])
+                && lead.is_none_or(|lead| lead.path_to(depth) == choice.path_to(depth))
         };
         let weight = |choice: &Choice| {
-            let group = choices.iter().filter(|other| other.path()[..=depth] == choice.path()[..=depth]);
+            let group = choices.iter().filter(|other| other.path_to(depth + 1) == choice.path_to(depth + 1));
             (group.map(|other| other.probability).sum::<f32>(), choice.probability)
         };
         let weighed = choices.iter().filter(is_in_play).map(|choice| (weight(choice), choice));

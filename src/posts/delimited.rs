@@ -154,8 +154,7 @@ pub fn cut(text: &mut Text, header: &Header, reading: &Reading, sink: &mut Sink)
             }
         }
         if let Some(line) = mended.take_if(|_| length.is_none() && text.ended) {
-            let complaint = text.validity.complaint();
-            sink.warn(line, &format!("here and perhaps later, U+FFFD stands for {complaint}"));
+            sink.warn(line, "here and perhaps later, U+FFFD stands for a character whose bytes are broken");
         }
         let arrays = builders.iter_mut().map(|column| Arc::new(column.finish()) as ArrayRef).collect();
         let table = RecordBatch::try_new(schema.clone(), arrays)?;

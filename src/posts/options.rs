@@ -110,7 +110,11 @@ impl Want {
     pub(super) fn missing(self) -> &'static str {
         match self {
             Self::Profiles => "no location column or field; name it with --location-column",
-            Self::Users | Self::UsersOrAnswers | Self::Labelled => {
+            Self::UsersOrAnswers => {
+                "no text or location column or field, and no `sources_disagree` as in a saved answer; name one \
+                 with --text-column or --location-column"
+            }
+            Self::Users | Self::Labelled => {
                 "no text or location column or field; name it with --text-column or --location-column"
             }
         }

@@ -44,12 +44,7 @@ pub(super) fn hear_fold<'a>(
 impl Lesson<'_> {
     /// As the model would assess the user when serving.
     pub fn assess(&self, with_profile: bool, weights: &Weights, frame: &Frame) -> Assessment {
-        let clues = self.clues.iter().chain(self.profile.iter().filter(|_| with_profile));
-        let pulls = clues.map(|clue| Weighed::new(clue, weights, &frame.regions)).collect();
-        Assessment::new(
-            &weights.blend.area_scores(&self.voices, &frame.regions, &frame.speech),
-            pulls,
-            self.voices.length,
-        )
+        let pulls = self.clues.iter().map(|clue| Weighed::new(clue, weights, &frame.regions)).collect();
+        Assessment::new(&self.voices, pulls, if with_profile { &self.profile } else { &[] }, weights, frame)
     }
 }

@@ -82,7 +82,16 @@ fn a_bad_record_or_file_is_reported_and_the_rest_is_answered() {
         .ends(3, "cut.gz: cut off or damaged at line 2")
         .ends(3, "3 read, 3 placed, 0 NULL, 3 skipped");
     folder.run("link good.txt absent.txt").ends(1, "cannot read absent.txt");
-    folder.run("link --threshold 2 good.txt").ends(1, "not between 0 and 1");
+    for (arguments, message) in [
+        ("link --threshold 2", "not between 0 and 1"),
+        ("link --countries ZZ", "`ZZ` is not"),
+        ("link -o out.xlsx", "choose .jsonl"),
+        ("link --since 2021-01-01 --until 2020-01-01", "before --until"),
+        ("geolocate --model moon", "no model called `moon`"),
+        ("count --include-empty=ZZ", "`ZZ` is not"),
+    ] {
+        folder.run(&format!("{arguments} good.txt")).ends(2, message);
+    }
 }
 
 #[test]

@@ -121,5 +121,5 @@ fn geotext_keeps_a_user_whose_post_is_cut_inside_a_character_and_says_so() {
     let (users, tally) =
         try_read("g", b"u\t40.5\t-73.25\t\"one ||| cut \xc2\n", &InputOptions::default()).unwrap();
     assert_eq!(users[0].posts.iter().map(|post| &post.text).collect::<Vec<_>>(), ["\"one", "cut \u{fffd}"]);
-    assert!(tally.bad == 0 && tally.problems[0].contains("--encoding"), "{tally:?}");
+    assert!(tally.bad == 0 && tally.problems[0].contains("U+FFFD"), "{tally:?}");
 }

@@ -13,6 +13,19 @@ fn posts(tweets: &[&str]) -> Value {
 }
 
 #[test]
+fn english_small_talk_does_not_overrule_a_profile_but_a_named_place_may() {
+    let small_talk = ["good morning, coffee and work today", "tired of this rain", "happy weekend friends"];
+    let cases = [("São Paulo, Brasil", "BR"), ("Madrid, España", "ES"), ("Osaka", "JP"), ("Turkey", "TR")];
+    let users = cases.map(|(location, _)| json!({"location": location, "tweets": small_talk}));
+    for ((_, country), answer) in cases.iter().zip(ask(users, &[])) {
+        assert_eq!(answer["country"]["code"], *country, "{answer}");
+    }
+    let tweets = ["another cold morning in Milwaukee, Wisconsin", "go Packers", "stuck in Milwaukee traffic"];
+    let [moved] = ask([json!({"location": "Madrid, España", "tweets": tweets})], &[]);
+    assert_eq!(moved["country"]["code"], "US", "{moved}");
+}
+
+#[test]
 fn daily_life_in_the_local_language_is_placed_where_training_has_few_users() {
     let cases: [(&str, &[&str]); 6] = [
         ("Kisumu", &["Leo nimeenda sokoni kununua samaki", "Mvua kubwa hapa Kisumu jioni hii"]),
