@@ -17,7 +17,7 @@ pub(super) const LEAST_ALTERNATIVE: f32 = 0.02;
 const MOST_SHARING: f32 = 4.5;
 
 /// Two countries are a toss-up when each has this much of the probability for the same words. Where one has
-/// half, the ranker is right at least as often as the encoder.
+/// half, the ranker is right about as often as the encoder.
 const TOSS_UP: Range<f32> = 0.42..0.5;
 /// The share of a toss-up that goes to the country that the encoder favours.
 const FAVOURED_SHARE: f32 = 0.6;
