@@ -69,7 +69,7 @@ impl<T: Copy + Default, const BITS: u32> Keyed<T, BITS> {
 
     /// Starts to fetch what [`Keyed::get`] will read.
     #[inline(always)]
-    pub fn expect(&self, key: u64) {
+    pub fn prefetch(&self, key: u64) {
         let slots = self.slots_for(key);
         prefetch(&slots[0]);
         prefetch(&slots[NEARBY - 1]);
@@ -83,7 +83,7 @@ impl<T: Copy + Default, const BITS: u32> Keyed<T, BITS> {
 
     /// Starts to fetch what [`Keyed::get_unlikely`] will read first.
     #[inline(always)]
-    pub fn expect_unlikely(&self, key: u64) {
+    pub fn prefetch_unlikely(&self, key: u64) {
         prefetch(self.sieve_for(key));
     }
 
@@ -111,7 +111,7 @@ mod tests {
             let table = Keyed::<_, BITS>::new(map.clone().into_iter());
             assert!(table.iter().eq(map.clone()));
             for key in map.keys().copied().chain((0..100).map(|_| key())) {
-                table.expect(key);
+                table.prefetch(key);
                 assert_eq!(
                     [table.get(key), table.get_unlikely(key)],
                     [map.get(&key).copied().unwrap_or(0); 2]

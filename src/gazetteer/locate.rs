@@ -73,7 +73,7 @@ impl Gazetteer {
         let (_, chord) = nearest.or_else(|| nearest_of(around.iter().filter(is_this_side)))?;
         let furthest = chord_of_km(km_of_chord(chord) + 25.0);
         around.retain(|&(_, chord)| chord <= furthest);
-        around.iter().for_each(|&(id, _)| self.expect(id));
+        around.iter().for_each(|&(id, _)| self.prefetch(id));
         let rank = |&(id, chord): &(PlaceId, f32)| {
             let elsewhere = county.is_some_and(|county| self.counties_of(id).all(|(own, _)| own != county));
             (id, elsewhere, (km_of_chord(chord) + 0.5) / self[id].reach_km())

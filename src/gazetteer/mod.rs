@@ -89,7 +89,7 @@ impl Gazetteer {
 
     /// Starts to fetch a place from memory.
     #[inline(always)]
-    pub fn expect(&self, id: PlaceId) {
+    pub fn prefetch(&self, id: PlaceId) {
         // A place may lie across two cache lines.
         prefetch(&self[id].geonames_id);
         prefetch(&self[id].seat);
@@ -97,7 +97,7 @@ impl Gazetteer {
 
     /// Starts to fetch the name and codes of a place that has itself arrived.
     #[inline(always)]
-    pub fn expect_label(&self, id: PlaceId) {
+    pub fn prefetch_label(&self, id: PlaceId) {
         prefetch(&self.labels.as_bytes()[self[id].label_start as usize..]);
     }
 

@@ -54,10 +54,10 @@ pub(super) fn hear(
     }
     let (Frame { atlas, regions, speech }, Learned { lexicon, network }) = (frame, learned);
     // Each step asks memory for what a later one reads.
-    lexicon.expect(terms);
+    lexicon.prefetch(terms);
     let fits = atlas.language_fits(terms);
     let rows = lexicon.look_up(terms);
-    rows.iter().flatten().for_each(|&row| network.expect(row));
+    rows.iter().flatten().for_each(|&row| network.prefetch(row));
     let scores = network.area_scores(&lexicon.bag(terms, &rows))?;
     let languages = speech.log_ratios(&fits, regions);
     let english_fit = atlas.languages.iter().position(|code| code == "en").map_or(0.0, |at| fits[at]);

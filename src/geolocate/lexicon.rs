@@ -87,8 +87,8 @@ impl Lexicon {
         Self { index, rows: counts.iter().map(row).collect(), peaks: Vec::new(), buckets, users }
     }
 
-    pub fn expect(&self, terms: &Terms) {
-        terms.terms.iter().for_each(|term| self.index.expect(term.key));
+    pub fn prefetch(&self, terms: &Terms) {
+        terms.terms.iter().for_each(|term| self.index.prefetch(term.key));
     }
 
     /// The row of each term.

@@ -20,7 +20,6 @@ mod names;
 mod network;
 pub mod paper;
 mod regions;
-mod seen;
 mod spread;
 mod table;
 mod terms;

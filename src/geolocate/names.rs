@@ -79,7 +79,7 @@ impl Hearing<'_> {
     pub(super) fn name_clues(&self, mut found: impl FnMut(&Clue, Basis)) -> Result<(), StoredError> {
         for term in self.terms.terms.iter().filter(|term| term.uses != 0) {
             let senses = self.atlas.senses(term.entry).iter().take(MOST_SENSES);
-            senses.for_each(|sense| self.regions.expect(PlaceId(sense.place), self.knowledge.gazetteer));
+            senses.for_each(|sense| self.regions.prefetch(PlaceId(sense.place), self.knowledge.gazetteer));
             term.entity.zip(self.knowledge.kb).inspect(|&(name, kb)| prefetch(kb.senses(name)));
         }
         let mut candidates = Vec::with_capacity(4 * MOST_NAMES);

@@ -38,7 +38,7 @@ impl Network {
         Ok(Self { module, steps, areas })
     }
 
-    pub fn expect(&self, row: u32) {
+    pub fn prefetch(&self, row: u32) {
         prefetch(&self.steps[row as usize]);
     }
 

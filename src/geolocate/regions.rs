@@ -190,8 +190,8 @@ impl Regions {
     }
 
     /// Starts to fetch what [`Regions::target`] will read.
-    pub fn expect(&self, id: PlaceId, gazetteer: &Gazetteer) {
-        gazetteer.expect(id);
+    pub fn prefetch(&self, id: PlaceId, gazetteer: &Gazetteer) {
+        gazetteer.prefetch(id);
         prefetch(&self.region_of[id.index()]);
     }
 

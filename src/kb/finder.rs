@@ -65,10 +65,10 @@ pub struct Finder {
 
 impl Finder {
     #[inline]
-    pub fn expect(&self, text: &Words, hashes: &[u64]) {
-        hashes.iter().for_each(|&hash| self.entries.expect(hash));
+    pub fn prefetch(&self, text: &Words, hashes: &[u64]) {
+        hashes.iter().for_each(|&hash| self.entries.prefetch(hash));
         for end in 2..=hashes.len() {
-            self.entries.expect_unlikely(xxh3_64(text.key_bytes(end - 2..end)));
+            self.entries.prefetch_unlikely(xxh3_64(text.key_bytes(end - 2..end)));
         }
     }
 

@@ -93,8 +93,8 @@ impl KnowledgeBase {
 
     /// Starts to fetch what [`KnowledgeBase::find_hashed`] will read.
     #[inline]
-    pub fn expect(&self, text: &Words, hashes: &[u64]) {
-        self.finder.expect(text, hashes);
+    pub fn prefetch(&self, text: &Words, hashes: &[u64]) {
+        self.finder.prefetch(text, hashes);
     }
 
     /// What a name may mean: an entity of that very title first, then the more prominent.

@@ -88,13 +88,13 @@ impl Query<'_> {
                 promising.offer(first + at, ceiling);
             }
         }
-        promising.rows.iter().for_each(|&(row, _)| self.expect(row));
+        promising.rows.iter().for_each(|&(row, _)| self.prefetch(row));
         let bar =
             promising.rows.iter().map(|&(row, ceiling)| self.cosine(row).min(ceiling)).fold(1.0, f32::min);
         let rows: Vec<_> = at_least(&self.ceilings, bar).filter(|&(row, _)| allowed(row)).collect();
         let mut best = Best::new(count);
         for (at, &(row, ceiling)) in rows.iter().enumerate() {
-            rows.get(at + ROWS_AHEAD).inspect(|&&(later, _)| self.expect(later));
+            rows.get(at + ROWS_AHEAD).inspect(|&&(later, _)| self.prefetch(later));
             if ceiling > best.to_beat {
                 best.offer(row, self.cosine(row));
             }
@@ -106,7 +106,7 @@ impl Query<'_> {
         &self.table.rows[row * self.values.len()..][..self.values.len()]
     }
 
-    fn expect(&self, row: usize) {
+    fn prefetch(&self, row: usize) {
         self.row(row).iter().for_each(prefetch);
         prefetch(&self.table.scales[row]);
     }

@@ -110,7 +110,7 @@ impl Candidates {
             let read =
                 read.filter(|&(rank, fact)| rank < read_in_full || priors.may_lie_in(fact.place(), sieve));
             self.contenders.clear();
-            self.contenders.extend(read.inspect(|(_, fact)| gazetteer.expect(fact.place())));
+            self.contenders.extend(read.inspect(|(_, fact)| gazetteer.prefetch(fact.place())));
             for &(rank, fact) in &self.contenders {
                 let named = named_place(gazetteer, fact);
                 let place = &gazetteer[named];
@@ -232,12 +232,12 @@ impl Candidates {
 fn fetch_ahead(parse: &Parse, gazetteer: &Gazetteer, priors: &Priors) {
     for span in &parse.spans {
         for fact in parse.senses[span.senses.clone()].iter().take(UNSUPPORTED_SENSES) {
-            gazetteer.expect(fact.place());
-            priors.expect(fact.place());
+            gazetteer.prefetch(fact.place());
+            priors.prefetch(fact.place());
         }
     }
     if can_qualify(parse) {
-        parse.senses.iter().for_each(|fact| priors.expect(fact.place()));
+        parse.senses.iter().for_each(|fact| priors.prefetch(fact.place()));
     }
 }
 

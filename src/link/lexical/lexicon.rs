@@ -236,7 +236,7 @@ impl Lexicon {
 
     /// Starts to fetch where a key's facts are.
     #[inline(always)]
-    pub fn expect(&self, hash: KeyHash) {
+    pub fn prefetch(&self, hash: KeyHash) {
         prefetch(&self.bucket_starts[hash.bucket()]);
     }
 

@@ -97,11 +97,11 @@ impl Linker {
             // What the answer will show arrives from memory while the ranker works.
             let favourites = candidates.all.iter().filter(|candidate| candidate.is_favourite());
             for Candidate { named, place, .. } in favourites {
-                gazetteer.expect_label(*named);
+                gazetteer.prefetch_label(*named);
                 [place.admin1(), place.admin2()]
                     .into_iter()
                     .flatten()
-                    .for_each(|area| gazetteer.expect(area));
+                    .for_each(|area| gazetteer.prefetch(area));
             }
             self.rank(parse, &mut candidates.all);
             if !countries.is_empty() {
@@ -220,7 +220,7 @@ fn choice(gazetteer: &Gazetteer, priors: &Priors, parse: &Parse, candidate: &Can
     };
     let mut choice = Choice::new(gazetteer, candidate.named, candidate.probability);
     if candidate.probability >= LEAST_ALTERNATIVE {
-        choice.levels.into_iter().flatten().for_each(|level| gazetteer.expect_label(level));
+        choice.levels.into_iter().flatten().for_each(|level| gazetteer.prefetch_label(level));
     }
     (choice.pointed, choice.cover) = (candidate.fact.place(), candidate.cover);
     if let Some(city) = priors.city_of_ward(gazetteer, &candidate.place) {

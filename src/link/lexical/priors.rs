@@ -94,7 +94,7 @@ impl Priors {
     }
 
     #[inline(always)]
-    pub fn expect(&self, place: PlaceId) {
+    pub fn prefetch(&self, place: PlaceId) {
         prefetch(&self.by_place[place.index()]);
     }
 

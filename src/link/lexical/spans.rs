@@ -64,7 +64,7 @@ impl Parse {
         let (mut runs, mut hashes) = (SmallVec::<[_; 24]>::new(), SmallVec::<[_; 24]>::new());
         self.runs().for_each(|run| {
             let hash = KeyHash::of(self.text.key(run.clone()));
-            lexicon.expect(hash);
+            lexicon.prefetch(hash);
             hashes.push(hash);
             runs.push(run);
         });

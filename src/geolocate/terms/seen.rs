@@ -1,7 +1,7 @@
 //! The position of each of one user's terms, by its key. It is asked once a word, and a key is a hash
 //! already, so this does in one read what a general map does in three.
 
-use super::terms::{KEY_BITS, Key};
+use super::{KEY_BITS, Key};
 
 /// More are made when they are needed.
 const MOST_FIRST_SLOTS: usize = 1 << 12;
